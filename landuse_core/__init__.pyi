@@ -1,0 +1,9 @@
+from .city import City as City
+from .classification import classify as classify
+from .errors import InputError as InputError
+from .methods.ssk import SSKClassifier as SSKClassifier
+from .project import Project as Project
+from .read import read_city as read_city
+from .result import Result as Result
+from .settings import Settings as Settings
+from .suggestions import suggest as suggest

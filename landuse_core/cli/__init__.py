@@ -1,0 +1,50 @@
+"""The `landuse` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(args)`. Only the chosen one is
+imported, and it imports the heavy libraries inside `run`, so that help is quick.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from landuse_core.errors import InputError
+
+COMMANDS = {
+    "app": "open the dashboard (the default)",
+    "import": "make a project from your files, or give one new activity",
+    "classify": "label every cell from a few seeds, and write a GIS layer",
+    "suggest": "list the cells most worth labelling next",
+    "compare": "score every method on the same folds",
+    "export": "write a project's map or seeds as a GIS layer, or as a print map",
+    "report": "write a project's map and accuracy as one HTML file",
+    "aggregate": "turn raw call records into hourly activity per cell",
+    "fetch": "download a public city",
+    "simulate": "write a simulated city or simulated call records",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit code."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0] not in {*COMMANDS, "-h", "--help"}:
+        words.insert(0, "app")
+    parser = argparse.ArgumentParser(
+        prog="landuse", description="Map land use from hourly activity and a few labelled cells."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if name == words[0]:
+            module = import_module(f"{__name__}.{name}_command")
+            module.add_arguments(subparser)
+    args = parser.parse_args(words)
+    try:
+        module.run(args)
+    except (InputError, OSError) as error:
+        print(f"landuse: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

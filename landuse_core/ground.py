@@ -1,0 +1,46 @@
+"""Where cells lie and how large they are, in true metres anywhere on Earth."""
+
+from dataclasses import dataclass
+
+import geopandas as gpd
+import numpy as np
+import pyproj
+import shapely
+from numpy.typing import NDArray
+
+# A shape that fills this much of its tightest rectangle is taken for a rectangle.
+RECTANGLE_FILL = 0.98
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """Cells in a local projection: shapes, centres (x, y), sizes (width, height) and areas."""
+
+    shapes: gpd.GeoSeries
+    centres_m: NDArray[np.float64]
+    sizes_m: NDArray[np.float64]
+    area_m2: NDArray[np.float64]
+
+
+def local_crs(shapes: gpd.GeoSeries) -> pyproj.CRS:
+    """Return an equal-area projection in metres centred on the shapes."""
+    sample = shapes.iloc[:: max(1, len(shapes) // 1000)]
+    lon, lat = shapely.get_coordinates(sample.to_crs(4326).array).T
+    # A circular mean, so that a city across the 180th meridian is not centred on Greenwich.
+    centre_lon = np.angle(np.exp(1j * np.radians(lon)).mean(), deg=True)
+    return pyproj.CRS(proj="laea", lon_0=round(centre_lon, 2), lat_0=round(lat.mean(), 2))
+
+
+def measure(cells: gpd.GeoSeries) -> Ground:
+    """Measure cells. A rectangle has its own size; any other shape, the square of equal area."""
+    shapes = cells.to_crs(local_crs(cells))
+    area = shapely.area(shapes.array)
+    box = shapely.oriented_envelope(shapes.array)
+    box_area, mean_side = shapely.area(box), shapely.length(box) / 4
+    spread = np.sqrt(np.maximum(mean_side**2 - box_area, 0))
+    sizes = np.where(
+        (area >= RECTANGLE_FILL * box_area)[:, None],
+        np.column_stack([mean_side + spread, mean_side - spread]),
+        np.sqrt(area)[:, None],
+    )
+    return Ground(shapes, shapely.get_coordinates(shapely.centroid(shapes.array)), sizes, area)

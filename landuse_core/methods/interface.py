@@ -1,0 +1,132 @@
+"""What a method is given and what it returns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from landuse_core.city import City
+from landuse_core.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One classification job. Its rows are the city's active cells, `city.active`.
+
+    Attributes:
+        city: The city.
+        y: Each row's position in `classes`, or -1 where unlabelled.
+        classes: Only those with a seed, in the order that breaks ties.
+        hours: The hours of the chosen day part.
+        sigma: Neighbour smoothing, for the methods that use it.
+        random_state: Seeds every random choice.
+    """
+
+    city: City
+    y: NDArray[np.intp]
+    classes: tuple[str, ...]
+    hours: tuple[int, ...]
+    sigma: float
+    random_state: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """A method's answer for each row of a task. The rows of seeds are ignored.
+
+    Attributes:
+        shares: By row and class, summing to one; NaN where the method declines to answer.
+        iteration: From 1, for a method that labels in rounds.
+    """
+
+    shares: NDArray[np.floating]
+    iteration: NDArray[np.integer] | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    """A method's own setting: one of `choices`, or a number within `bounds`.
+
+    Bounds that are integers ask for a whole number. A default of None lets the method choose.
+    """
+
+    name: str
+    title: str
+    default: Any
+    help: str = ""
+    choices: Callable[[City], Sequence[str]] | None = None
+    bounds: tuple[float, float] | None = None
+
+    def check(self, value: Any, city: City) -> Any:
+        """Return the value, which may arrive as text, as the option's type."""
+        if value is None or value == self.default:
+            return self.default
+        if self.choices is not None:
+            if str(value) not in (choices := self.choices(city)):
+                raise InputError(f"{self.name} is '{value}'. Use one of {', '.join(choices)}.")
+            return str(value)
+        assert self.bounds is not None
+        low, high = self.bounds
+        number = pd.to_numeric(value, errors="coerce")
+        if not low <= number <= high or type(low)(number) != number:
+            kind = "a whole number" if isinstance(low, int) else "a number"
+            raise InputError(f"{self.name} is '{value}'. Use {kind} from {low} to {high}.")
+        return type(low)(number)
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostic:
+    """A chart of a method's workings. `x`, `y` and `series` name columns of `table`."""
+
+    title: str
+    note: str
+    table: pd.DataFrame
+    kind: Literal["line", "bar", "table"] = "table"
+    x: str = ""
+    y: str = ""
+    series: str = ""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to label cells from seeds. Each callable takes a task and the options as keywords.
+
+    Attributes:
+        title: The name on screen.
+        summary: What it does, in a planner's words.
+        run: Gets at least two classes and at least one unlabelled row.
+        options: Its own settings.
+        uses_sigma: Whether neighbour smoothing changes its map.
+        calibrated: Whether its shares may be called probabilities.
+        lacks: Says what a city is missing for this method, or None.
+        diagnose: Charts of its workings. May be slow; also takes `progress`.
+        tune: Returns the best options for the seeds. May be slow; also takes `progress`.
+    """
+
+    title: str
+    summary: str
+    run: Callable[..., Votes]
+    options: tuple[Option, ...] = ()
+    uses_sigma: bool = False
+    calibrated: bool = False
+    lacks: Callable[[City], str | None] = lambda _city: None
+    diagnose: Callable[..., list[Diagnostic]] | None = None
+    tune: Callable[..., dict[str, Any]] | None = None
+
+    @property
+    def share_name(self) -> str:
+        """What its confidence may be called on screen."""
+        return "probability" if self.calibrated else "vote share"
+
+    def check(self, options: Mapping[str, Any], city: City) -> dict[str, Any]:
+        """Check that the method suits the city, and return every option's value."""
+        if missing := self.lacks(city):
+            raise InputError(missing)
+        names = [option.name for option in self.options]
+        if unknown := sorted(options.keys() - names):
+            known = ", ".join(names) or "none"
+            raise InputError(f"{self.title} has no option '{unknown[0]}'. Its options: {known}.")
+        return {o.name: o.check(options.get(o.name), city) for o in self.options}
