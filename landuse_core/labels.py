@@ -36,15 +36,42 @@ def labels_for(labels: Labels, city: City, day_part: DayPart = ALL_DAY) -> pd.Se
             cells = examples(kinds.index[kinds > 1])
             raise InputError(f"Some cells have two different labels: {cells}. Keep one each.")
         series = series[~series.index.duplicated()]
-    unknown = series.index[city.cells.index.get_indexer(series.index) < 0]
-    if len(unknown):
-        raise InputError(
-            f"{len(unknown):,} labelled cells are not in the city: {examples(unknown)}. "
-            f"Its ids look like {examples(city.cells.index)}."
-        )
+    _check_cells(series.index, city, "The labels do not fit the city")
     if len(series.cat.categories) > MAX_CLASSES:
         raise InputError(
             f"The labels have {len(series.cat.categories):,} classes and the limit is "
             f"{MAX_CLASSES}. Check that the label column holds land uses."
         )
     return series
+
+
+def label_table(labels: Labels, city: City) -> pd.DataFrame:
+    """Check labels of every day part against a city, and return them as a table."""
+    if isinstance(labels, pd.Series):
+        labels = labels.rename("label").rename_axis("cell_id").reset_index()
+    table = labels.dropna(subset="label").astype({"cell_id": str, "label": "category"})
+    if "day_part" not in table:
+        table["day_part"] = ALL_DAY
+    check_fit(table, city, "The labels do not fit the city")
+    for _, rows in table.groupby("day_part"):
+        labels_for(rows.set_index("cell_id")["label"], city)
+    return table.drop_duplicates(["cell_id", "day_part"])
+
+
+def check_fit(table: pd.DataFrame, city: City, trouble: str) -> None:
+    """Refuse a table with a `cell_id` or a `day_part` that the city does not have."""
+    _check_cells(pd.Index(table["cell_id"]), city, trouble)
+    if parts := set(table["day_part"].tolist()) - {ALL_DAY, *city.day_parts}:
+        raise InputError(
+            f"{trouble}: there are labels for the day part {examples(sorted(map(str, parts)))}, "
+            f"and the city has {', '.join([ALL_DAY, *city.day_parts])}."
+        )
+
+
+def _check_cells(cell_ids: pd.Index, city: City, trouble: str) -> None:
+    unknown = cell_ids[city.cells.index.get_indexer(cell_ids) < 0].unique()
+    if len(unknown):
+        raise InputError(
+            f"{trouble}: {len(unknown):,} labelled cells are not in the city: "
+            f"{examples(unknown)}. Its ids look like {examples(city.cells.index)}."
+        )

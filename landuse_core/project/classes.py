@@ -1,0 +1,94 @@
+"""Land-use classes. Labels point to a class's id, so renaming and merging never touch the log."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from landuse_core.errors import InputError
+from landuse_core.limits import MAX_CLASSES
+from landuse_core.palette import next_colour
+
+STARTING_CLASSES = ("Residential", "Commercial", "Industrial", "Office")
+
+
+@dataclass(frozen=True)
+class LandUse:
+    """A class. One that was merged keeps its labels, which count for the class it went into."""
+
+    id: int
+    name: str
+    colour: str
+    merged_into: int | None = None
+
+
+def load(db: Connection) -> list[LandUse]:
+    """Return every class, merged ones too, oldest first."""
+    return [LandUse(*row) for row in db.execute("SELECT * FROM classes ORDER BY id")]
+
+
+def standing_for(classes: Iterable[LandUse]) -> dict[int, LandUse]:
+    """Map each class id to the class that its labels count for."""
+    by_id = {land_use.id: land_use for land_use in classes}
+
+    def follow(land_use: LandUse) -> LandUse:
+        return land_use if land_use.merged_into is None else follow(by_id[land_use.merged_into])
+
+    return {class_id: follow(land_use) for class_id, land_use in by_id.items()}
+
+
+def add(db: Connection, name: str, colour: str | None = None) -> int:
+    """Add a class and return its id."""
+    classes = load(db)
+    in_use = [land_use.colour for land_use in classes if land_use.merged_into is None]
+    if len(in_use) >= MAX_CLASSES:
+        raise InputError(f"A project holds at most {MAX_CLASSES} classes. Merge some first.")
+    values = _checked(name, colour or next_colour(in_use), classes)
+    insert = "INSERT INTO classes (name, colour) VALUES (?, ?) RETURNING id"
+    return db.execute(insert, values).fetchone()[0]
+
+
+def edit(db: Connection, class_id: int, name: str, colour: str) -> None:
+    """Rename or recolour a class."""
+    values = _checked(name, colour, [other for other in load(db) if other.id != class_id])
+    db.execute("UPDATE classes SET name = ?, colour = ? WHERE id = ?", [*values, class_id])
+
+
+def merge(db: Connection, class_id: int, into: int | None) -> None:
+    """Count one class's labels for another, or with None, for itself again."""
+    standing = standing_for(load(db))
+    if into is not None and standing[into] == standing[class_id]:
+        raise InputError("A class cannot be merged into itself. Choose two different classes.")
+    db.execute("UPDATE classes SET merged_into = ? WHERE id = ?", [into, class_id])
+
+
+def ids_for(db: Connection, names: Iterable[str]) -> dict[str, int]:
+    """Find classes by name, whatever the letter case, and add those that are new."""
+    known = {_plain(land_use.name): land_use.id for land_use in load(db)}
+    ids = {}
+    for name in names:
+        if _plain(name) not in known:
+            known[_plain(name)] = add(db, str(name))
+        ids[name] = known[_plain(name)]
+    return ids
+
+
+def drop_starting_classes(db: Connection) -> None:
+    """Make way for a file's own classes, if the user has neither used nor edited ours."""
+    used = db.execute("SELECT 1 FROM labels UNION ALL SELECT 1 FROM reference").fetchone()
+    if not used and tuple(land_use.name for land_use in load(db)) == STARTING_CLASSES:
+        db.execute("DELETE FROM classes")
+
+
+def _plain(name: str) -> str:
+    return str(name).strip().casefold()
+
+
+def _checked(name: str, colour: str, others: list[LandUse]) -> tuple[str, str]:
+    if not name.strip():
+        raise InputError("A class needs a name.")
+    if _plain(name) in {_plain(other.name) for other in others}:
+        raise InputError(f"There is already a class called '{name}'. Merge the two instead.")
+    if not re.fullmatch("#[0-9A-Fa-f]{6}", colour):
+        raise InputError(f"'{colour}' is not a colour. Write it like #E69F00.")
+    return name.strip(), colour.upper()
