@@ -1,0 +1,1 @@
+"""How good a map is: scores, cross-validation, audits and what-ifs."""
