@@ -1,0 +1,45 @@
+"""Everything that the writer of a format is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import geopandas as gpd
+import pandas as pd
+
+from landuse_core.city import City
+from landuse_core.export.names import field_names
+from landuse_core.export.record import Record
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """An export, ready to write.
+
+    Attributes:
+        city: The city.
+        tables: One for each of the record's day parts, or a single one of seeds.
+        colours: By class, in the legend's order.
+        record: How it was made.
+        context: Streets, districts and the like, for print maps.
+    """
+
+    city: City
+    tables: list[gpd.GeoDataFrame]
+    colours: Mapping[str, str]
+    record: Record
+    context: Mapping[str, gpd.GeoDataFrame]
+
+    @property
+    def layers(self) -> dict[str, gpd.GeoDataFrame]:
+        """The tables by name, for the formats that keep day parts apart."""
+        content = self.record.content
+        name = {"cells": "land_use", "seeds": "seeds"}.get(content, f"land_use_{content}")
+        if len(self.tables) == 1:
+            return {name: self.tables[0]}
+        names = field_names(f"{name}_", map(str, self.record.day_parts))
+        return dict(zip(names, self.tables, strict=True))
+
+    @property
+    def stacked(self) -> gpd.GeoDataFrame:
+        """The tables as one, for the other formats."""
+        return pd.concat(self.tables, ignore_index=True)
