@@ -1,0 +1,152 @@
+"""Accuracy and class areas from an audit's sample, after Olofsson et al. (2014).
+
+The estimates are the paper's. Its intervals, ±1.96 standard errors, shrink to nothing where a
+small sample happens to hold no mistake. So each stratum gets a Wilson interval instead, and these
+are combined by the method of variance estimates recovery (MOVER).
+"""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from landuse_core.assess.sampling import Strata, stands_for_km2
+from landuse_core.assess.scores import wilson
+
+Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
+
+
+class Estimate(NamedTuple):
+    """A figure and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """What an audit found. Accuracies are shares of area; tables have `Estimate`'s columns.
+
+    Attributes:
+        overall: The share of the judged area that the map has right.
+        users: By class, how much of what the map calls so truly is.
+        producers: By class, how much of what truly is so the map finds.
+        area_km2: By class, the true area within the judged cells.
+        confusion: Shares of the judged area: true classes down, predicted across.
+        cells: The size of the sample.
+    """
+
+    overall: Estimate
+    users: pd.DataFrame
+    producers: pd.DataFrame
+    area_km2: pd.DataFrame
+    confusion: pd.DataFrame
+    cells: int
+
+    @property
+    def commonest(self) -> str:
+        """The class with the largest true area."""
+        return self.area_km2["value"].idxmax()
+
+    @property
+    def baseline(self) -> float:
+        """The overall accuracy of a map that shows the commonest class everywhere."""
+        return float(self.confusion.sum(axis=1).max())
+
+
+def estimate(strata: Strata, sample: Positions, truth: Positions) -> Estimates:
+    """Estimate from the sampled cells' true classes, given as positions in `strata.classes`."""
+    areas = _true_areas(strata, sample, truth)
+    mapped_as = np.eye(len(strata.classes), dtype=bool)[strata.mapped]
+    total, mapped_km2 = strata.total_km2.sum(), strata.total_km2 @ mapped_as
+    found, missed = _add(areas * mapped_as), _add(areas * ~mapped_as)
+    names = pd.Index(strata.classes, name="class")
+
+    def table(figures: Floats) -> pd.DataFrame:
+        return pd.DataFrame(figures.T, names, list(Estimate._fields))
+
+    with np.errstate(invalid="ignore"):
+        users, producers = found / mapped_km2, _share_of_both(found, missed)
+    confusion = areas[0].T @ mapped_as / total
+    return Estimates(
+        Estimate(*(_add(areas[:, mapped_as]) / total).tolist()),
+        table(users),
+        table(producers),
+        table(_add(areas)),
+        pd.DataFrame(confusion, names.rename("true"), names.rename("predicted")),
+        len(sample),
+    )
+
+
+def cells_needed(
+    strata: Strata, sample: Positions, truth: Positions, waiting: Positions, margin: float
+) -> int:
+    """Return how many of the `waiting` cells, taken in order, should give ±`margin` overall."""
+    found = _true_areas(strata, sample, truth)[0, np.arange(len(strata.mapped)), strata.mapped]
+    seen = np.bincount(strata.of_cell[sample], minlength=len(found))
+    # Half a mistake and half a success more, as a stratum without a mistake so far will have some.
+    right = (found / strata.total_km2 * seen + 0.5) / (seen + 1)
+
+    def precise_enough(more: int) -> bool:
+        if more == 0:
+            _, low, high = estimate(strata, sample, truth).overall
+        else:
+            _, unseen_km2, size = _design(strata, np.concatenate([sample, waiting[:more]]))
+            areas = unseen_km2 * np.array([right, *wilson(right, size)])
+            _, low, high = _add(areas) / strata.total_km2.sum()
+        return bool(high - low <= 2 * margin)
+
+    if precise_enough(0):
+        return 0
+    return bisect_left(range(len(waiting)), True, lo=min(1, len(waiting)), key=precise_enough)
+
+
+def _design(strata: Strata, sample: Positions) -> tuple[Floats, Floats, Floats]:
+    """Return the unseen area per sampled cell and per stratum, and each effective sample size.
+
+    With equal cells that size is n(1 - n/N), which is the finite population correction.
+    """
+    stratum, count = strata.of_cell[sample], len(strata.mapped)
+    weights = stands_for_km2(strata, sample)
+    beyond = weights - strata.area_km2[sample]
+    unseen = np.maximum(strata.total_km2 - np.bincount(stratum, strata.area_km2[sample], count), 0)
+    spread = np.bincount(stratum, weights * beyond, count)
+    return beyond, unseen, np.divide(unseen**2, spread, out=np.zeros(count), where=spread > 0)
+
+
+def _true_areas(strata: Strata, sample: Positions, truth: Positions) -> Floats:
+    """Return the value, low and high of the area of each true class in each stratum."""
+    beyond, unseen_km2, size = _design(strata, sample)
+    seen_km2, votes = np.zeros((2, len(strata.mapped), len(strata.classes)))
+    np.add.at(seen_km2, (strata.of_cell[sample], truth), strata.area_km2[sample])
+    np.add.at(votes, (strata.of_cell[sample], truth), beyond)
+    # A stratum whose cells were all skipped could be anything.
+    votes[votes.sum(axis=1) <= 0] = 1
+    shares = votes / votes.sum(axis=1, keepdims=True)
+    return seen_km2 + unseen_km2[:, None] * np.array([shares, *wilson(shares, size[:, None])])
+
+
+def _add(parts: Floats) -> Floats:
+    """Sum independent estimates along axis 1. Their distances to each limit add in quadrature."""
+    value = parts[0].sum(axis=0)
+    below, above = np.linalg.norm(parts[1:] - parts[0], axis=1)
+    return np.array([value, np.maximum(value - below, 0), value + above])
+
+
+def _share_of_both(one: Floats, other: Floats) -> Floats:
+    """Return one / (one + other) for independent estimates, by MOVER's limits for a ratio."""
+
+    def lowest(x: Floats, x_low: Floats, y: Floats, y_high: Floats) -> Floats:
+        # The share s at which the lower limit of (1 - s)x - sy is zero.
+        a, b = x**2 - (x - x_low) ** 2, y**2 - (y_high - y) ** 2
+        return np.nan_to_num(a / (a + x * y + np.sqrt(np.maximum((x * y) ** 2 - a * b, 0))))
+
+    value = one[0] / (one[0] + other[0])
+    low = lowest(one[0], one[1], other[0], other[2])
+    high = 1 - lowest(other[0], other[1], one[0], one[2])
+    return np.where(np.isnan(value), np.nan, [value, low, high])
