@@ -1,0 +1,80 @@
+"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from landuse_core.errors import InputError
+
+# No value, or one that the operator withheld, as in "<15".
+_BLANK = r"(?i)|nan|na|n/a|#n/a|null|none|\\n|-|–|\*+|\.+|<=? ?\d+"
+_NUMBER = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+)(?:[{1}]\d*)?|[{1}]\d+)(?:[eE][-+]?\d+)?"
+_WRITTEN_WITH = {".": _NUMBER.format(",", "."), ",": _NUMBER.format(".", ",")}
+
+
+def _tidy(values: pd.Series) -> pd.Series:
+    return values.astype("str").str.normalize("NFKC").str.strip().fillna("")
+
+
+def is_numeric(values: pd.Series) -> bool:
+    """Whether a column is meant to hold numbers: at least half of what is in it are."""
+    if pd.api.types.is_numeric_dtype(values):
+        return not pd.api.types.is_bool_dtype(values)
+    text = _tidy(values)
+    numbers = text.str.fullmatch("|".join(_WRITTEN_WITH.values())).sum()
+    return 2 * numbers >= len(text) - text.str.fullmatch(_BLANK).sum()
+
+
+def decimal_mark(columns: pd.DataFrame, delimiter: str) -> str | None:
+    """Tell "." from "," as the decimal mark of some columns; None if neither occurs."""
+    doubtful = None
+    for name, values in columns.items():
+        if pd.api.types.is_numeric_dtype(values):
+            continue
+        text = values.astype("str")
+        marked = text[text.str.contains("[.,]", na=False)]
+        for part in (marked.iloc[:1000], marked.iloc[1000:]):
+            point, comma = (_tidy(part).str.fullmatch(_WRITTEN_WITH[mark]) for mark in ".,")
+            if (point != comma).any():
+                return "." if point.sum() >= comma.sum() else ","
+            if point.any():
+                doubtful = f"Row {point.idxmax():,} has '{part[point].iloc[0]}' in '{name}'"
+    if doubtful and delimiter != ",":
+        raise InputError(
+            f"{doubtful}, which may have a decimal mark or a thousands separator, and no other "
+            "number tells which. Set the decimal mark (--decimal)."
+        )
+    return "." if doubtful else None
+
+
+def parse_numbers(values: pd.Series, decimal: str | None = None) -> NDArray[np.float64]:
+    """Return a column's numbers, NaN where blank or withheld. Refuse anything else."""
+    if pd.api.types.is_numeric_dtype(values):
+        return values.to_numpy(float, na_value=np.nan)
+    if decimal != ",":
+        try:
+            return _cast(values)
+        except pa.ArrowException:
+            pass
+    decimal = decimal or "."
+    text = _tidy(values)
+    good = text.str.fullmatch(_WRITTEN_WITH[decimal])
+    bad = ~good & ~text.str.fullmatch(_BLANK)
+    if bad.any():
+        raise InputError(
+            f"Row {bad.idxmax():,} has '{text[bad].iloc[0][:40]}' in '{values.name}', which is not "
+            f"a number with '{decimal}' as the decimal mark. Correct it or leave it empty."
+        )
+    digits = text.where(good).str.replace(rf"[^\d{decimal}eE+-]", "", regex=True)
+    return _cast(digits.str.replace(",", "."))
+
+
+def parse_columns(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Return some columns of a table from `read_table` as numbers."""
+    decimal = decimal_mark(table[names], table.attrs.get("delimiter", ","))
+    return pd.DataFrame({name: parse_numbers(table[name], decimal) for name in names}, table.index)
+
+
+def _cast(text: pd.Series) -> NDArray[np.float64]:
+    return pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -1,0 +1,203 @@
+"""CSV, TSV, gzip, Parquet and xlsx files as batches of rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+from python_calamine import CalamineError
+
+from landuse_core.errors import InputError
+from landuse_core.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES
+from landuse_core.read.dialects import HEAD_LINES, NOT_UTF8, Dialect, find_header, is_gzip, sniff
+from landuse_core.read.files import Source, check_size, checked_file, name_of, naming
+from landuse_core.read.ids import clean_text
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz")
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet", ".pq", ".xlsx")
+BATCH_BYTES = 2**23
+BATCH_VALUES = 2**21
+# Left to itself, pandas turns integers beside a blank into floats, which changes long ids.
+_EXACT_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+
+Batch = tuple[pd.DataFrame, float]
+"""Rows, indexed by their row number in the file, and the share of the file read so far."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file or sheet that can be read any number of times.
+
+    Attributes:
+        name: The file's name, with the sheet's where there are several.
+        names: The columns.
+        batches: Reads the rows. Text files and sheets give text; Parquet keeps its types.
+        source: Where it came from.
+        delimiter: What separates the fields, which hints at the decimal mark.
+        stray_lines: Lines met so far that are not rows, such as a footer.
+    """
+
+    name: str
+    names: tuple[str, ...]
+    batches: Callable[[], Iterator[Batch]]
+    source: Source
+    delimiter: str = ","
+    stray_lines: set[int] = field(default_factory=set)
+
+    @cached_property
+    def head(self) -> pd.DataFrame:
+        """The first rows."""
+        for rows, _ in self.batches():
+            return rows.head(2000).copy()
+        return pd.DataFrame(columns=self.names)
+
+    @property
+    def notes(self) -> list[str]:
+        """What reading has passed over so far."""
+        if not self.stray_lines:
+            return []
+        return [
+            f"{self.name}: lines with a single field were left out ({len(self.stray_lines):,}; "
+            f"the first is line {min(self.stray_lines):,})."
+        ]
+
+
+def open_tables(source: Source) -> list[Table]:
+    """Open a file's table, or one for each sheet of a workbook."""
+    name = name_of(source)
+    if isinstance(source, pd.DataFrame):
+        rows = source.reset_index(drop=not any(source.index.names)).rename(columns=str)
+        return [_in_memory(name, rows.set_axis(rows.index + 1), source)]
+    with naming(name):
+        path = checked_file(source)
+        suffix = path.suffix.lower()
+        if suffix == ".xlsx":
+            return _sheets(path)
+        if suffix in {".parquet", ".pq"}:
+            try:
+                names = tuple(pyarrow.parquet.read_schema(path).names)
+            except (pa.ArrowException, OSError):
+                raise InputError("It is not a whole Parquet file. Export it again.") from None
+            return [Table(name, names, partial(_parquet_batches, path), path)]
+        if suffix in {".zip", ".xls"}:
+            raise InputError(f"Give a table as one of {', '.join(TABLE_SUFFIXES)}.")
+        dialect = sniff(path)
+        stray: set[int] = set()
+        batches = partial(_text_batches, path, dialect, stray)
+        return [Table(name, dialect.names, batches, path, dialect.delimiter, stray)]
+
+
+def read_table(source: Source) -> pd.DataFrame:
+    """Read a whole table as trimmed text, missing where blank, indexed by row number.
+
+    `attrs` holds the "delimiter", and "notes" on anything that was left out.
+    """
+    table, *other_sheets = open_tables(source)
+    parts, size = [table.head.head(0)], 0
+    with naming(table.name):
+        for rows, _ in table.batches():
+            size += rows.memory_usage().sum()
+            check_size(size, MAX_UNZIPPED_BYTES, "Unpacked, it is")
+            parts.append(rows)
+    text = pd.DataFrame({name: clean_text(values) for name, values in pd.concat(parts).items()})
+    text = text.dropna(how="all")
+    unread = [f"{sheet.name} was not read: only the first sheet is." for sheet in other_sheets]
+    text.attrs = {"delimiter": table.delimiter, "notes": table.notes + unread}
+    return text
+
+
+def _in_memory(name: str, rows: pd.DataFrame, source: Source) -> Table:
+    def batches() -> Iterator[Batch]:
+        step = BATCH_VALUES // max(1, rows.shape[1])
+        for start in range(0, len(rows), step):
+            yield rows.iloc[start : start + step], min(1, (start + step) / len(rows))
+
+    return Table(name, tuple(rows.columns), batches, source)
+
+
+def _sheets(path: Path) -> list[Table]:
+    try:
+        book = pd.read_excel(path, None, header=None, dtype=str, engine="calamine", na_filter=False)
+    except (CalamineError, ValueError):
+        raise InputError("It is not a workbook that can be read. Save it again as xlsx.") from None
+    sheets = {title: rows for title, rows in book.items() if not rows.empty}
+    if not sheets:
+        raise InputError("The workbook is empty.")
+    tables = []
+    for title, sheet in sheets.items():
+        line, names = find_header(sheet.head(HEAD_LINES).to_numpy().tolist())
+        rows = sheet.set_axis(sheet.index + 1).iloc[line + 1 :, : len(names)]
+        name = f"{path.name}, sheet {title}" if len(sheets) > 1 else path.name
+        tables.append(_in_memory(name, rows.where(rows != "").set_axis(names, axis=1), path))
+    return tables
+
+
+def _numbered(batch: pa.RecordBatch, rows_before: int) -> pd.DataFrame:
+    rows = batch.to_pandas(types_mapper=_EXACT_INTEGERS.get, ignore_metadata=True)
+    return rows.set_axis(rows.index + rows_before + 1)
+
+
+def _parquet_batches(path: Path) -> Iterator[Batch]:
+    done = 0
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            for batch in file.iter_batches(BATCH_VALUES // file.metadata.num_columns):
+                yield _numbered(batch, done), (done + len(batch)) / file.metadata.num_rows
+                done += len(batch)
+    except (pa.ArrowException, OSError):
+        raise InputError(f"The file is damaged after row {done:,}. Export it again.") from None
+
+
+def _text_batches(path: Path, dialect: Dialect, stray_lines: set[int]) -> Iterator[Batch]:
+    # Arrow's own messages quote the row, which may name a person, so none is passed on.
+    problem = "It is cut off, or a quotation mark is not closed. Export it again."
+
+    def on_odd_row(row: pyarrow.csv.InvalidRow) -> str:
+        nonlocal problem
+        if not row.text.strip(f" \t`{dialect.delimiter}"):
+            return "skip"
+        if row.actual_columns == 1:
+            stray_lines.add(row.number)
+            return "skip"
+        problem = (
+            f"Line {row.number:,} has {row.actual_columns} fields where the table has "
+            f"{row.expected_columns}. Mend or remove that line."
+        )
+        return "error"
+
+    read = pyarrow.csv.ReadOptions(
+        use_threads=False,
+        block_size=BATCH_BYTES,
+        skip_rows=dialect.skip_rows,
+        column_names=dialect.names,
+    )
+    parse = pyarrow.csv.ParseOptions(
+        delimiter=dialect.delimiter,
+        newlines_in_values=True,
+        ignore_empty_lines=False,
+        invalid_row_handler=on_odd_row,
+    )
+    convert = pyarrow.csv.ConvertOptions(
+        column_types=dict.fromkeys(dialect.names, pa.large_string()),
+        null_values=[""],
+        strings_can_be_null=True,
+    )
+    done, size = dialect.skip_rows, 0
+    # Tables shrink about fourfold under gzip; the share read only moves a progress bar.
+    expected_size = path.stat().st_size * (4 if is_gzip(path) else 1)
+    try:
+        stream = pa.input_stream(path, compression="gzip" if is_gzip(path) else None)
+        with pyarrow.csv.open_csv(stream, read, parse, convert) as reader:
+            for batch in reader:
+                size += BATCH_BYTES
+                check_size(size, MAX_TABLE_BYTES, "Unpacked, it is")
+                yield _numbered(batch, done), min(1, size / expected_size)
+                done += len(batch)
+    except (pa.ArrowException, OSError) as error:
+        if "Empty CSV" in str(error) or "Could not skip" in str(error):
+            return
+        raise InputError(NOT_UTF8 if "invalid UTF8" in str(error) else problem) from None
