@@ -97,7 +97,7 @@ def cells_needed(
             _, low, high = estimate(strata, sample, truth).overall
         else:
             _, unseen_km2, size = _design(strata, np.concatenate([sample, waiting[:more]]))
-            areas = unseen_km2 * np.array([right, *wilson(right, size)])
+            areas = unseen_km2 * _with_limits(right, size)
             _, low, high = _add(areas) / strata.total_km2.sum()
         return bool(high - low <= 2 * margin)
 
@@ -128,7 +128,13 @@ def _true_areas(strata: Strata, sample: Positions, truth: Positions) -> Floats:
     # A stratum whose cells were all skipped could be anything.
     votes[votes.sum(axis=1) <= 0] = 1
     shares = votes / votes.sum(axis=1, keepdims=True)
-    return seen_km2 + unseen_km2[:, None] * np.array([shares, *wilson(shares, size[:, None])])
+    return seen_km2 + unseen_km2[:, None] * _with_limits(shares, size[:, None])
+
+
+def _with_limits(share: Floats, size: Floats) -> Floats:
+    """Return value, low and high. A lone case sets no limit: Wilson's is known to be too tight."""
+    low, high = wilson(share, size)
+    return np.array([share, low * (share * size > 1), np.where((1 - share) * size > 1, high, 1)])
 
 
 def _add(parts: Floats) -> Floats:

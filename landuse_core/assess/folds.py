@@ -6,6 +6,7 @@ whole and counts once in a score, however many cells it has.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ from landuse_core.labels import Labels, labels_for, rows_for
 FOLDS = 5
 MIN_PLACES = 6
 
+Source = Literal["reference", "cross-validation"]
+
 
 class TooFewLabelsError(InputError):
     """There is not yet enough to score a map by."""
@@ -35,11 +38,13 @@ class Folds:
         truth: Every label that is scored. Each is in the test part of one split.
         places: The number of each scored cell's place.
         splits: Pairs of training seeds and test labels.
+        source: Where the true labels came from. A reference makes a single split.
     """
 
     truth: pd.Series
     places: pd.Series
     splits: list[tuple[pd.Series, pd.Series]]
+    source: Source = "cross-validation"
 
     @property
     def weights(self) -> pd.Series:

@@ -5,9 +5,9 @@ from typing import Literal
 
 from landuse_core.assess.audit import load_audit
 from landuse_core.assess.estimates import Estimates
-from landuse_core.assess.folds import TooFewLabelsError
+from landuse_core.assess.folds import Source, TooFewLabelsError
 from landuse_core.assess.scores import Scores
-from landuse_core.assess.validation import Source, folds_for, validate
+from landuse_core.assess.validation import folds_for, validate
 from landuse_core.progress import Progress, quietly
 from landuse_core.project import Project
 from landuse_core.result import Result
@@ -82,6 +82,14 @@ class Summary:
         )
 
 
+def audit_summary(project: Project, result: Result) -> Summary | None:
+    """Return the audit's figure, if it has one and judges this very map."""
+    audit = load_audit(project)
+    if audit and audit.estimates and audit.judges(result):
+        return Summary("audit", audit.estimates)
+    return None
+
+
 def summarise(
     project: Project, result: Result, *, revision: int | None = None, progress: Progress = quietly
 ) -> Summary | None:
@@ -90,9 +98,8 @@ def summarise(
     An audit counts only for the very map that it judged. Returns None if there is too little to
     score by. Pass `revision` for a map made from earlier seeds.
     """
-    audit = load_audit(project)
-    if audit and audit.estimates and audit.judges(result):
-        return Summary("audit", audit.estimates)
+    if audited := audit_summary(project, result):
+        return audited
     city, settings = project.city, result.settings
     try:
         folds = folds_for(city, project.seeds(revision), project.reference(), settings.day_part)

@@ -1,12 +1,11 @@
 """A map's predictions for cells whose true label it was not shown."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from landuse_core.assess.folds import Folds, active_labels, make_folds
+from landuse_core.assess.folds import FOLDS, Folds, Source, active_labels, make_folds
 from landuse_core.assess.scores import Scores, score
 from landuse_core.city import City
 from landuse_core.classification import classify_with
@@ -15,8 +14,6 @@ from landuse_core.labels import Labels, labels_for
 from landuse_core.progress import Progress, quietly
 from landuse_core.result import Result
 from landuse_core.settings import Settings
-
-Source = Literal["reference", "cross-validation"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +35,7 @@ class Validation:
     @property
     def source(self) -> Source:
         """Where the true labels came from."""
-        return "reference" if len(self.folds.splits) == 1 else "cross-validation"
+        return self.folds.source
 
     def labels(self, stop_fraction: float = 1.0) -> pd.Series:
         """Return the predictions, missing where the run stops before the cell."""
@@ -48,21 +45,39 @@ class Validation:
         """Score the cells that are labelled before the stop."""
         return score(self.folds.truth, self.labels(stop_fraction), self.folds.weights)
 
+    def on(self, cells: pd.Index) -> "Validation":
+        """Return the same runs, scored on some of the cells only."""
+        folds = replace(self.folds, truth=self.folds.truth[cells], places=self.folds.places[cells])
+        return Validation(folds, self.predicted[cells], self.rank[cells], self.active)
+
     def right(self) -> pd.Series:
         """Return the share of each place's cells that the whole run got right."""
         same = self.predicted.astype(object) == self.folds.truth.astype(object)
         return same.groupby(self.folds.places).mean()
 
 
-def folds_for(city: City, seeds: Labels, reference: Labels | None, day_part: DayPart) -> Folds:
+def paired_gain(one: Validation, other: Validation) -> tuple[float, float]:
+    """Return how much more accurate `other` is on the same folds, and the standard error.
+
+    The error is McNemar's, taken over places: only those where the two disagree add to it.
+    """
+    gains = (other.right() - one.right()).to_numpy()
+    return float(gains.mean()), float(np.linalg.norm(gains) / len(gains))
+
+
+def folds_for(
+    city: City, seeds: Labels, reference: Labels | None, day_part: DayPart, *, count: int = FOLDS
+) -> Folds:
     """Hold out the reference cells that are not seeds, or if there are none, fold the seeds."""
     if reference is not None:
         train = labels_for(seeds, city, day_part)
         truth = active_labels(city, reference, day_part)
         truth = truth[train.index.get_indexer(truth.index) < 0]
         if len(truth) and len(train):
-            return Folds(truth, pd.Series(range(len(truth)), truth.index), [(train, truth)])
-    return make_folds(city, seeds, day_part)
+            return Folds(
+                truth, pd.Series(range(len(truth)), truth.index), [(train, truth)], "reference"
+            )
+    return make_folds(city, seeds, day_part, count=count)
 
 
 def validate(
@@ -85,7 +100,7 @@ def validate(
     predicted, ranks = [], []
     for number, (train, test) in enumerate(folds.splits):
         progress(number / len(folds.splits), f"Run {number + 1} of {len(folds.splits)}")
-        reuse = result if len(folds.splits) == 1 else None
+        reuse = result if folds.source == "reference" else None
         run = (reuse or classify_with(city, train, settings)).stopped(1.0)
         cells = run.cell_ids.get_indexer(test.index)
         rank = np.full(len(run.cell_ids), np.inf)
