@@ -41,10 +41,14 @@ def classify(
         **options: The method's own options.
     """
     settings = Settings(method, day_part, sigma, stop_fraction, options)
-    result = classify_with(city, seeds, settings, random_state=random_state)
+    return require_seeds(classify_with(city, seeds, settings, random_state=random_state))
+
+
+def require_seeds(result: Result) -> Result:
+    """Return the result, or raise if it had nothing to learn from."""
     if not (result.is_seed & ~result.no_data).any():
         raise InputError(
-            f"There is no seed to learn from for the day part '{day_part}'. "
+            f"There is no seed to learn from for the day part '{result.settings.day_part}'. "
             "Label at least one cell that has activity."
         )
     return result

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A city and its seeds, from a project or from files."""
+    """A city and its seeds, from a project or from files. `revision` is of a project's seeds."""
 
     city: "City"
     seeds: "pd.DataFrame"
     project: "Project | None"
+    revision: int | None = None
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -47,10 +48,11 @@ def source_from(args: Namespace) -> Source:
     project = Project(args.project) if args.project else None
     city = project.city if project else read_city_from(args)
     if args.seeds:
-        seeds = read_labels(args.seeds, city)
-    else:
-        seeds = project.seeds() if project else pd.DataFrame(columns=["cell_id", "label"])
-    return Source(city, seeds, project)
+        return Source(city, read_labels(args.seeds, city), project)
+    if project:
+        revision = project.revision
+        return Source(city, project.seeds(revision), project, revision)
+    return Source(city, pd.DataFrame(columns=["cell_id", "label"]), None)
 
 
 def add_settings_arguments(parser: ArgumentParser) -> None:

@@ -1,8 +1,10 @@
 """What the dashboard, the command and the API do with a project."""
 
+import copy
 import json
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
@@ -20,8 +22,7 @@ from landuse_core.errors import InputError, ProjectError
 from landuse_core.labels import Labels, check_fit, label_table
 from landuse_core.project import city_tables, classes, database, log
 from landuse_core.project.classes import LandUse
-from landuse_core.project.database import transaction
-from landuse_core.project.log import Role, Stroke
+from landuse_core.project.log import Entry, Role, Stroke
 from landuse_core.result import Result
 from landuse_core.settings import Settings
 
@@ -42,6 +43,7 @@ class Project:
         database.check_format(self.path)
         self._loaded: dict[Hashable, tuple[int, Any]] = {}
         self._loading = threading.RLock()
+        self._writable = True
 
     @classmethod
     def create(
@@ -64,7 +66,7 @@ class Project:
         with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
             database.lay_out(Path(folder, path.name))
             draft = cls(Path(folder, path.name))
-            with transaction(draft.path, "city") as db:
+            with draft.transaction("city") as db:
                 city_tables.save_city(db, city)
                 for name in colours or classes.STARTING_CLASSES:
                     classes.add(db, name, colours[name] if colours else None)
@@ -80,13 +82,25 @@ class Project:
             draft.path = draft.path.rename(path)
         return draft
 
+    def read_only(self) -> "Project":
+        """Return a handle on the same project that refuses every change."""
+        viewer = copy.copy(self)
+        viewer._writable = False
+        return viewer
+
+    def transaction(self, *changes: str) -> AbstractContextManager[Connection]:
+        """Read one consistent state, or change the named topics all at once or not at all."""
+        if changes and not self._writable:
+            raise InputError("You are a viewer of this project, and cannot change it.")
+        return database.transaction(self.path, *changes)
+
     def version(self, topic: str) -> int:
         """Return a counter that goes up when "city", "labels", "layers" or "store" changes."""
-        with transaction(self.path) as db:
+        with self.transaction() as db:
             return _version(db, topic)
 
     def _load(self, topic: str, key: Hashable, read: Callable[[Connection], T]) -> T:
-        with self._loading, transaction(self.path) as db:
+        with self._loading, self.transaction() as db:
             version = _version(db, topic)
             if key not in self._loaded or self._loaded[key][0] != version:
                 self._loaded[key] = version, read(db)
@@ -99,7 +113,7 @@ class Project:
 
     def replace_city(self, city: City) -> None:
         """Swap in other activity, attributes or day parts. It refuses if a label would be lost."""
-        with transaction(self.path, "city", "labels") as db:
+        with self.transaction("city", "labels") as db:
             for role in ("seed", "audit"):
                 held = log.current(log.standing_entries(db, role))
                 check_fit(held, city, "The new data has no place for the project's labels")
@@ -122,23 +136,23 @@ class Project:
 
     def add_class(self, name: str, colour: str | None = None) -> int:
         """Add a class and return its id."""
-        with transaction(self.path, "labels") as db:
+        with self.transaction("labels") as db:
             return classes.add(db, name, colour)
 
     def edit_class(self, class_id: int, name: str, colour: str) -> None:
         """Rename or recolour a class."""
-        with transaction(self.path, "labels") as db:
+        with self.transaction("labels") as db:
             classes.edit(db, class_id, name, colour)
 
     def merge_class(self, class_id: int, into: int | None) -> None:
         """Merge a class into another, or with None, split it off again."""
-        with transaction(self.path, "labels") as db:
+        with self.transaction("labels") as db:
             classes.merge(db, class_id, into)
 
     @property
     def revision(self) -> int:
         """The number of strokes in the label log."""
-        with transaction(self.path) as db:
+        with self.transaction() as db:
             return db.execute("SELECT coalesce(max(revision), 0) FROM strokes").fetchone()[0]
 
     def seeds(self, revision: int | None = None) -> pd.DataFrame:
@@ -160,7 +174,7 @@ class Project:
         city = self.city
         if revision is None:
             return self._load("labels", role, read)
-        with transaction(self.path) as db:
+        with self.transaction() as db:
             return read(db)
 
     def skipped(self) -> list[str]:
@@ -177,15 +191,24 @@ class Project:
         *,
         day_part: str = ALL_DAY,
         note: str | None = None,
+        replacing: str = ALL_DAY,
     ) -> None:
-        """Save one stroke over some cells. Without a class it erases, skips or only adds a note."""
+        """Save one stroke over some cells. Without a class it erases, skips or only adds a note.
+
+        The cells' own labels for the day part `replacing` are erased, as they would hide this one.
+        """
         cells = list(dict.fromkeys(cell_ids))
         places = pd.DataFrame({"cell_id": cells, "day_part": day_part}, dtype=object)
         check_fit(places, self.city, "The label was not saved")
-        with transaction(self.path, "labels") as db:
+        entries: list[Entry] = [(cell, day_part, class_id, note) for cell in cells]
+        if replacing not in (ALL_DAY, day_part):
+            seeds = self.seeds()
+            own = seeds["cell_id"][(seeds["day_part"] == replacing) & seeds["cell_id"].isin(cells)]
+            entries += [(cell, replacing, None, None) for cell in own]
+        with self.transaction("labels") as db:
             if class_id is not None and class_id not in {c.id for c in classes.load(db)}:
                 raise InputError(f"The label was not saved: there is no class {class_id}.")
-            log.append(db, stroke, [(cell, day_part, class_id, note) for cell in cells])
+            log.append(db, stroke, entries)
 
     def step(self, stroke: Stroke) -> None:
         """Undo or redo, as the stroke's action says, one of its author's own strokes.
@@ -193,14 +216,14 @@ class Project:
         Audit labels have an undo history apart from the others.
         """
         find = log.undo_target if stroke.action == "undo" else log.redo_target
-        with transaction(self.path, "labels") as db:
+        with self.transaction("labels") as db:
             if (target := find(db, stroke.author, audit=stroke.role == "audit")) is not None:
                 log.append(db, replace(stroke, target=target))
 
     def import_seeds(self, seeds: Labels, *, author: str = "Imported") -> None:
         """Add seeds by class name as one stroke. New names become classes."""
         table = label_table(seeds, self.city)
-        with transaction(self.path, "labels") as db:
+        with self.transaction("labels") as db:
             notes = table["note"].tolist() if "note" in table else [None] * len(table)
             entries = [
                 (*row, note if isinstance(note, str) and note else None)
@@ -221,20 +244,20 @@ class Project:
     def set_reference(self, reference: Labels | None) -> None:
         """Replace the reference labels, or with None, remove them."""
         table = None if reference is None else label_table(reference, self.city)
-        with transaction(self.path, "labels") as db:
+        with self.transaction("labels") as db:
             rows = [] if table is None else _by_class_id(db, table)
             db.execute("DELETE FROM reference")
             db.executemany("INSERT INTO reference VALUES (?, ?, ?)", rows)
 
     def get(self, key: str, default: Any = None) -> Any:
         """Return a stored value."""
-        with transaction(self.path) as db:
+        with self.transaction() as db:
             row = db.execute("SELECT value FROM store WHERE key = ?", [key]).fetchone()
         return default if row is None else json.loads(row[0])
 
     def put(self, key: str, value: Any) -> None:
         """Store anything that JSON can hold. None removes the key."""
-        with transaction(self.path, "store") as db:
+        with self.transaction("store") as db:
             db.execute("DELETE FROM store WHERE key = ?", [key])
             if value is not None:
                 db.execute("INSERT INTO store VALUES (?, ?)", [key, json.dumps(value)])
@@ -250,7 +273,7 @@ class Project:
 
     def scenarios(self) -> dict[str, Settings]:
         """Return the named settings."""
-        with transaction(self.path) as db:
+        with self.transaction() as db:
             rows = db.execute("SELECT * FROM store WHERE key GLOB 'scenario/*' ORDER BY key")
             return {key.partition("/")[2]: Settings(**json.loads(value)) for key, value in rows}
 
@@ -271,7 +294,7 @@ class Project:
 
     def put_layer(self, name: str, shapes: gpd.GeoDataFrame | None, kind: str = "context") -> None:
         """Add or replace a vector layer, or with None, remove it."""
-        with transaction(self.path, "layers") as db:
+        with self.transaction("layers") as db:
             db.execute("DELETE FROM layers WHERE kind = ? AND name = ?", [kind, name])
             if shapes is not None:
                 blob = city_tables.to_parquet(shapes)

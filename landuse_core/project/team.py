@@ -7,7 +7,6 @@ import pandas as pd
 
 from landuse_core.labels import check_fit
 from landuse_core.project import classes, log
-from landuse_core.project.database import transaction
 from landuse_core.project.log import PLACE, Entry, Stroke
 from landuse_core.project.project import Project
 
@@ -43,7 +42,7 @@ def agreement(project: Project) -> pd.DataFrame:
 
 def history(project: Project) -> pd.DataFrame:
     """Return the strokes, newest first. Audit answers stay hidden."""
-    with transaction(project.path) as db:
+    with project.transaction() as db:
         return pd.read_sql(
             "SELECT revision, time, author, iif(role = 'skip' AND target IS NULL, 'skip', action) "
             "AS action, count(cell_id) AS cells, group_concat(DISTINCT name) AS classes, target "
@@ -57,7 +56,7 @@ def history(project: Project) -> pd.DataFrame:
 
 def restore(project: Project, revision: int, *, author: str) -> int:
     """Bring the seeds back to a revision by a new stroke, and return how many it changed."""
-    with transaction(project.path, "labels") as db:
+    with project.transaction("labels") as db:
         then, now = _seed_set(db, revision), _seed_set(db, log.LATEST)
         gone = {entry[:2] for entry in now} - {entry[:2] for entry in then}
         entries: list[Entry] = [*(then - now), *((*place, None, None) for place in gone)]
@@ -73,7 +72,7 @@ def merge(project: Project, other: Project) -> int:
     """
     theirs = other.seeds()
     check_fit(theirs, project.city, f"{other.path.name} cannot be merged")
-    with transaction(project.path, "labels") as db:
+    with project.transaction("labels") as db:
         ours = log.current(log.standing_entries(db, "seed"))
         # Copies of one project share their early strokes, and an earlier merge kept their times.
         seen = set(
@@ -92,7 +91,7 @@ def merge(project: Project, other: Project) -> int:
 
 
 def _seed_entries(project: Project) -> pd.DataFrame:
-    with transaction(project.path) as db:
+    with project.transaction() as db:
         entries = log.standing_entries(db, "seed")
     return entries[entries["action"] != "note"]
 

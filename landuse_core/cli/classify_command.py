@@ -1,0 +1,48 @@
+"""`landuse classify`: label every cell and write a GIS layer."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from landuse_core.cli.arguments import (
+    add_settings_arguments,
+    add_source_arguments,
+    settings_from,
+    source_from,
+)
+from landuse_core.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Take a city, seeds, settings and the file to write."""
+    parser.add_argument(
+        "--out", type=Path, required=True, help=".gpkg, .geojson, .csv, .parquet or .zip"
+    )
+    add_settings_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    """Classify, write the layer, and print how many cells each class has."""
+    from landuse_core.classification import classify_with, require_seeds
+    from landuse_core.export import write_map
+    from landuse_core.export.formats import format_of
+
+    if not (args.seeds or args.project):
+        raise InputError("Give --seeds, a file of cell_id,label; or give a project.")
+    format_of(args.out)
+    source = source_from(args)
+    project = source.project
+    result = require_seeds(classify_with(source.city, source.seeds, settings_from(args, project)))
+    inputs = [args.project, args.seeds, args.cells, *(args.activity or [])]
+    write_map(
+        source.city,
+        result,
+        args.out,
+        colours=project.colours if project else None,
+        revision=source.revision,
+        scenario=args.scenario,
+        protect=[path for path in inputs if path],
+    )
+    print(f"Wrote {args.out}: {result.classified.sum():,} of {len(result.codes):,} cells labelled.")
+    for name, cells in result.labels.value_counts().items():
+        print(f"{cells:9,}  {name}")

@@ -1,0 +1,49 @@
+"""Work that a page starts and does not wait for."""
+
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+T = TypeVar("T")
+
+
+@dataclass
+class Job(Generic[T]):
+    """One kind of work for one browser tab, of which only the latest answer matters.
+
+    It runs one question at a time and drops those that were overtaken while they waited, so
+    quick clicks never pile up, and an older answer never replaces a newer one.
+    """
+
+    answer: T | None = None
+    _answered: Hashable = None
+    _running: tuple[Hashable, Future[T]] | None = None
+    _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+
+    def ask(self, question: Hashable, work: Callable[[], T], wait_s: float | None = None) -> bool:
+        """Start the work if it is new, wait at most so long, and say if `answer` is up to date."""
+        deadline = None if wait_s is None else time.monotonic() + wait_s
+        while self._answered != question:
+            asked, future = self._running = self._running or (question, self._worker.submit(work))
+            if not wait([future], deadline and max(0, deadline - time.monotonic())).done:
+                return False
+            self._running = None
+            if asked == question or not future.exception():
+                self._answered, self.answer = asked, future.result()
+        return True
+
+    @property
+    def has_news(self) -> bool:
+        """Whether work has finished that the page has not yet shown."""
+        return self._running is not None and self._running[1].done()
+
+
+def job(name: str) -> Job[Any]:
+    """Return this browser tab's job of that name."""
+    if f"job {name}" not in st.session_state:
+        st.session_state[f"job {name}"] = Job()
+    return st.session_state[f"job {name}"]

@@ -1,0 +1,125 @@
+"""What every page shares: sign-in, the open project, navigation and the sidebar."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NoReturn
+
+import streamlit as st
+
+from landuse_core.errors import ProjectError
+from landuse_ui import catalogue, sign_in
+from landuse_ui.context import context_controls
+from landuse_ui.sidebar import bound, settings_controls
+from landuse_ui.text import explained, plain, show_error
+from landuse_ui.workspace import Workspace
+
+PAGES = {
+    "Home": "app.py",
+    "Label": "pages/1_Label.py",
+    "Accuracy": "pages/2_Accuracy.py",
+    "Audit": "pages/3_Audit.py",
+    "What if": "pages/4_What_if.py",
+    "Methods": "pages/5_Methods.py",
+    "Compare": "pages/6_Compare.py",
+    "Present": "pages/7_Present.py",
+    "Zoning": "pages/8_Zoning.py",
+    "Export": "pages/9_Export.py",
+    "Team": "pages/10_Team.py",
+    "Import": "pages/11_Import.py",
+}
+WATCH_EVERY_S = 1
+
+
+@contextmanager
+def open_page(title: str, *, controls: bool = True, bare: bool = False) -> Iterator[Workspace]:
+    """Start a page. Nothing inside runs without a sign-in, and errors show as plain messages.
+
+    Args:
+        title: The page's name in `PAGES`.
+        controls: Whether the sidebar has the method and the sliders.
+        bare: Leaves out the sidebar and the navigation.
+    """
+    st.set_page_config(f"{title} · Land-use Mapper", "🗺️", "wide")
+    st.html(Path(__file__).with_name("frame.css"))
+    user = sign_in.admit()
+    _warm_up()
+    with explained():
+        workspace = _open_project(user, bare=bare)
+        if not bare:
+            with st.container(horizontal=True, gap=None, key="navigation"):
+                for name, script in PAGES.items():
+                    if Path(__file__).parents[1].joinpath(script).exists():  # TEMPORARY
+                        st.page_link(script, label=name)
+            with st.sidebar:
+                _sidebar(workspace, controls=controls)
+        with st.container(key="cookies"):
+            sign_in.keep_cookies()
+        yield workspace
+
+
+def go_to(page: str, *, project: str | None = None) -> NoReturn:
+    """Go to a page, and perhaps to another project of the catalogue."""
+    if project is not None:
+        st.session_state["project"] = project
+    st.switch_page(PAGES[page])
+
+
+@st.fragment(run_every=WATCH_EVERY_S)
+def rerun_when(has_news: Callable[[], bool]) -> None:
+    """Run the page again as soon as there is news, such as another person's labels."""
+    with explained():
+        if has_news():
+            st.rerun()
+
+
+def follow_labels(workspace: Workspace) -> None:
+    """Run the page again whenever someone changes the labels."""
+    seen = workspace.project.version("labels")
+    rerun_when(lambda: workspace.project.version("labels") != seen)
+
+
+def _open_project(user: sign_in.User, *, bare: bool) -> Workspace:
+    projects = catalogue.available()
+    name = st.session_state.get("project") or st.query_params.get("project") or next(iter(projects))
+    if not bare:
+        names = [*projects] if name in projects else [name, *projects]
+
+        def switch(chosen: str) -> None:
+            st.session_state["project"] = chosen
+
+        st.sidebar.selectbox("Project", names, **bound("project picker", name, switch))
+    if name not in projects:
+        show_error(ProjectError(f"There is no project called '{name}' here. Choose another."))
+        st.stop()
+    st.session_state["project"] = name
+    if st.query_params.get("project") != name:
+        st.query_params["project"] = name
+    project = catalogue.shared(projects[name])
+    return Workspace(project if user.can_write else project.read_only(), user)
+
+
+def _sidebar(workspace: Workspace, *, controls: bool) -> None:
+    user = workspace.user
+    if workspace.city.simulated:
+        st.badge("Simulated city, not real data", icon=":material/science:", color="orange")
+    if controls:
+        settings_controls(workspace)
+    context_controls(workspace)
+    role = "" if user.can_write else " (viewer)"
+    with st.popover(plain(user.name) + role, icon=":material/person:", width="stretch"):
+        if user.signed_in:
+            st.button("Sign out", on_click=sign_in.sign_out)
+        else:
+            binding = bound("your name", user.name, sign_in.rename)
+            st.text_input("Your name", help="It goes with your labels.", **binding)
+
+
+@cache
+def _warm_up() -> None:
+    """Compile SSK while the first page loads."""
+    from landuse_core.methods.ssk.method import warm_up
+
+    threading.Thread(target=warm_up, daemon=True).start()

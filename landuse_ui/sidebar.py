@@ -1,0 +1,103 @@
+"""The controls that decide the map: method, sliders and background."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from landuse_core.day_parts import ALL_DAY, DayPart, describe, hours_of
+from landuse_core.methods import METHODS, get_method
+from landuse_core.methods.interface import Option
+from landuse_core.settings import MAX_SIGMA
+from landuse_ui.text import plain
+from landuse_ui.workspace import Workspace
+
+AUTOMATIC = "automatic"
+
+
+def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
+    """Return keywords for a widget that shows `value` and hands the user's changes to `change`."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+
+
+def settings_controls(workspace: Workspace) -> None:
+    """Show the method and the three sliders."""
+    settings = workspace.settings
+    method = get_method(settings.method)
+
+    def setting(name: str) -> dict[str, Any]:
+        def change(value: Any) -> None:
+            workspace.use(replace(workspace.settings, **{name: value}))
+
+        return bound(name, getattr(settings, name), change)
+
+    st.selectbox(
+        "Method",
+        METHODS,
+        format_func=lambda name: name.upper() if name in ("ssk", "samplid") else name.capitalize(),
+        help=method.summary,
+        **bound("method", settings.method, workspace.switch_method),
+    )
+    st.slider(
+        "Neighbour smoothing (σ)",
+        0.0,
+        MAX_SIGMA,
+        step=0.01,
+        disabled=not method.uses_sigma,
+        help="How much a cell follows the cells around it. More gives a calmer map, and loses "
+        "small islands such as shopping streets.",
+        **setting("sigma"),
+    )
+    st.slider(
+        "Share to classify (stop fraction)",
+        min(0.05, settings.stop_fraction),
+        1.0,
+        step=0.01,
+        format="percent",
+        help="The surest cells come first. Stopping early leaves the doubtful ones grey.",
+        **setting("stop_fraction"),
+    )
+    _day_part(workspace, setting("day_part"))
+    if method.options:
+        with st.expander(f"{method.title} options"):
+            for option in method.options:
+                _option(workspace, option)
+
+
+def _day_part(workspace: Workspace, binding: dict[str, Any]) -> None:
+    city, settings = workspace.city, workspace.settings
+    hours = city.activity.recorded_hours.tolist()
+    usable = [name for name in city.day_parts if set(hours_of(name, city.day_parts)) & set(hours)]
+    hourly = isinstance(settings.day_part, int)
+    choices: list[DayPart] = hours if hourly else [ALL_DAY, *usable]
+    if len(choices) > 1:
+        st.select_slider(
+            "Day part", choices, format_func=lambda p: plain(describe(p, city.day_parts)), **binding
+        )
+    if unusable := [name for name in city.day_parts if name not in usable]:
+        st.caption(f"Left out, as no hour of it was recorded: {plain(', '.join(unusable))}.")
+
+    def switch(on: bool) -> None:
+        within = [hour for hour in city.hours(settings.day_part) if hour in hours]
+        workspace.use(replace(settings, day_part=within[len(within) // 2] if on else ALL_DAY))
+
+    st.toggle("One hour at a time", **bound("hourly", hourly, switch))
+
+
+def _option(workspace: Workspace, option: Option) -> None:
+    settings, city = workspace.settings, workspace.city
+
+    def change(value: Any) -> None:
+        options = workspace.settings.options | {option.name: value}
+        workspace.use(replace(workspace.settings, options=options))
+
+    value = option.check(settings.options.get(option.name), city)
+    common = bound(f"option {settings.method} {option.name}", value, change) | {"help": option.help}
+    if option.choices:
+        choices = dict.fromkeys([option.default, *option.choices(city)])
+        st.selectbox(option.title, choices, format_func=lambda c: c or AUTOMATIC, **common)
+    elif option.bounds:
+        st.number_input(option.title, *option.bounds, None, placeholder=AUTOMATIC, **common)

@@ -1,0 +1,48 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from tests.browser.dashboard import chromium, dashboard, find_chromium, new_tab
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not find_chromium():
+        stop = pytest.fail if os.environ.get("LANDUSE_REQUIRE_ALL") else pytest.skip
+        stop("install chromium, or name a Chrome program in LANDUSE_CHROMIUM")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Open tabs that share no cookies. A script error or an outside request fails the test."""
+    tabs, faults = [], []
+
+    def watch(request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:")):
+            faults.append(f"asked for {request.url}")
+
+    def open_one(**options):
+        tabs.append(tab := new_tab(browser, **options))
+        tab.on("pageerror", lambda error: faults.append(error.stack))
+        tab.on("request", watch)
+        return tab
+
+    yield open_one
+    for tab in tabs:
+        tab.context.close()
+    assert not faults
+
+
+@pytest.fixture
+def tab(open_tab):
+    return open_tab()
+
+
+@pytest.fixture
+def serve():
+    """Start dashboards that stop with the test: `serve(project.path).url`."""
+    with ExitStack() as stack:
+        yield lambda *args, **keywords: stack.enter_context(dashboard(*args, **keywords))

@@ -1,0 +1,114 @@
+"""Start the real dashboard on loopback and drive it in Chromium. Benchmarks use it too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_S = 120
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+def find_chromium():
+    return os.environ.get("LANDUSE_CHROMIUM") or shutil.which("chromium")
+
+
+@contextmanager
+def chromium():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    flags = [*quiet, "--disable-quic", "--no-first-run", "--enable-unsafe-swiftshader"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=flags)
+
+
+def new_tab(browser, **options):
+    tab = browser.new_context(viewport={"width": 1366, "height": 768}, **options).new_page()
+    tab.set_default_timeout(PATIENCE_S * 1000)
+    return tab
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    port: int
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+
+@contextmanager
+def dashboard(project=None, *, port=None, flags=(), **environment):
+    """Run `streamlit run app.py`, on one project file or on the folder in LANDUSE_HOME."""
+    port = port or free_port()
+    command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", f"--server.port={port}"]
+    command += ["--server.headless=true", *flags]
+    environment = os.environ | environment | ({"LANDUSE_PROJECT": str(project)} if project else {})
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        try:
+            wait_until(lambda: process.poll() is not None or listening(port))
+            yield Server(process, port)
+        finally:
+            process.kill()
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+def settle(tab):
+    """Wait until the script has finished and every map on the page is drawn and saved."""
+    tab.wait_for_function(
+        """() => document.querySelector('[data-test-script-state=notRunning] .stElementContainer')
+            && [...document.querySelectorAll('.lu-map')].every(
+                ({dataset, map}) => dataset.drawn === map.paint.tag && !map.outbox.gestures.length)"""
+    )
+    expect(tab.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+
+
+def wait_for_map(tab):
+    tab.wait_for_selector(".lu-map[data-drawn]:not([data-drawn=''])")
+    settle(tab)
+
+
+def on_screen(tab, cell_id):
+    """Return where the first map shows a cell, in the page's pixels."""
+    return tab.locator(".lu-map").first.evaluate(
+        """({map}, id) => {
+            const [x, y] = map.frame.toScreen(map.shapes.centre(map.shapes.position.get(id)));
+            const {left, top} = map.parts.cells.getBoundingClientRect();
+            return [left + x, top + y];
+        }""",
+        cell_id,
+    )
+
+
+def shown(tab):
+    """Return the first map's class by cell id, and its chosen cell."""
+    return tab.locator(".lu-map").first.evaluate(
+        """({map: {paint, shapes}}) => [
+            Object.fromEntries(shapes.ids.map((id, i) => [id, paint.legend[paint.codes[i]]?.name])),
+            paint.chosen,
+        ]"""
+    )
