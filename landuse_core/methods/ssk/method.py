@@ -1,7 +1,6 @@
 """SSK as a method of the dashboard, the command and `classify`."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from landuse_core.features import FEATURES_OPTION, feature_matrix
 from landuse_core.methods.interface import Method, Task, Votes
@@ -18,7 +17,7 @@ def run(task: Task, *, features: str = FEATURES_OPTION.default) -> Votes:
 
 def warm_up() -> None:
     """Compile the kernel, or load it from the cache, so that the first click does not wait."""
-    self_label(np.eye(3, dtype=np.float32), np.array([0, 1, -1]), 2, csr_array((3, 3)), 0.0)
+    self_label(np.eye(3, dtype=np.float32), np.array([0, 1, -1]), 2)
 
 
 METHOD = Method(

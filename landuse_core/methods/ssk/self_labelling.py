@@ -1,42 +1,175 @@
-"""The paper's loop: vote, promote the surest cells of each class, repeat."""
+"""The paper's loop: vote, promote the surest cells of each class, and repeat."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from landuse_core.methods.ssk.equations import cells_per_iteration, class_quotas, voter_count
+from landuse_core.methods.ssk.shortlists import (
+    Cells,
+    Floats,
+    Shortlists,
+    capacity,
+    distance_form,
+    empty_shortlists,
+    panels_of,
+)
+from landuse_core.methods.ssk.voting import CLASS_LANES, Ballots, Electorate, scratch_for, vote
+
+THREADS = numba.config.NUMBA_NUM_THREADS
+LEAST_PER_THREAD = 400
+# Past this, which is about 200,000 cells, every iteration searches afresh: slower, but as exact.
+SHORTLIST_BYTES = 1.5 * 2**30
+FRESH_ROWS = 8192
 
 
-def self_label(features, y, classes, graph, sigma):
-    """Return each cell's land-use array and the iteration that labelled it."""
-    n = len(y)
-    known = y >= 0
-    arrays = np.eye(classes)[y] * known[:, None]
-    steps = np.zeros(n, np.int32)
-    floor = 1e-5 * features.var(axis=0).sum() or 1.0
-    norms = (features**2).sum(axis=1)
-    while not known.all():
-        labelled, open_ = np.flatnonzero(known), np.flatnonzero(~known)
-        k = round(len(labelled) ** 0.5)
-        own, closest = [], []
-        for rows in np.array_split(open_, len(open_) // 500 + 1):
-            d = norms[rows, None] + norms[labelled] - 2 * features[rows] @ features[labelled].T
-            nearest = np.argpartition(d, k - 1, axis=1)[:, :k]
-            d = np.maximum(np.take_along_axis(d, nearest, 1), floor).astype(float)
-            own.append(
-                np.einsum("qk,qkc->qc", 1 / d, arrays[labelled[nearest]]) / (1 / d).sum(1)[:, None]
-            )
-            closest.append(d.min(axis=1))
-        around = graph[open_]
-        count = (around > 0) @ known.astype(int)
-        theirs = around @ arrays / np.maximum(around @ known, 1e-300)[:, None]
-        p = np.where(count > 0, sigma * (1 + (np.minimum(count, 12) - 1) / 11), 0)[:, None]
-        mixed = p * theirs + (1 - p) * np.vstack(own)
-        choice = mixed.argmax(axis=1)
-        take = min(max(1, round(0.05 * n)), len(open_))
-        quota, rest = np.divmod(np.bincount(choice, minlength=classes) * take, len(open_))
-        quota[np.argsort(-rest, kind="stable")[: take - quota.sum()]] += 1
-        order = np.lexsort((np.concatenate(closest), -mixed.max(axis=1).round(6)))
-        best = np.concatenate([order[choice[order] == c][: quota[c]] for c in range(classes)])
-        arrays[open_[best]], known[open_[best]], steps[open_[best]] = (
-            mixed[best],
-            True,
-            steps.max() + 1,
-        )
-    return arrays, steps
+def self_label(
+    features: NDArray[np.floating],
+    y: NDArray[np.intp],
+    classes: int,
+    graph: csr_array | None = None,
+    sigma: float = 0.0,
+) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """Label every cell from the seeds.
+
+    Args:
+        features: By cell and feature.
+        y: Each seed's class from 0, and -1 for the other cells.
+        classes: How many classes there are.
+        graph: Weights of the geographic neighbours, from `neighbours_within_radius`.
+        sigma: Neighbour smoothing.
+
+    Returns:
+        Each cell's land-use array, and the iteration that labelled it, which is 0 for a seed.
+    """
+    newcomers, waiting = _cells(y >= 0), _cells(y < 0)
+    arrays = np.eye(classes)[y[newcomers]]
+    city = _electorate(normalised(features, features), newcomers, arrays, graph, sigma)
+    places, keep = cells_per_iteration(len(y)), voter_count(len(y))
+    fits = 8 * capacity(keep) * len(y) <= SHORTLIST_BYTES
+    lists = empty_shortlists(len(y), keep) if fits else None
+    with ThreadPoolExecutor(THREADS) as pool:
+        for step in range(1, -(-len(waiting) // places) + 1):
+            ballots = _ballots(city, waiting)
+            if lists is None:
+                _vote_afresh(pool, city, ballots)
+            else:
+                _vote(pool, city, lists, newcomers, voter_count(len(y) - len(waiting)), ballots)
+            chosen = promoted(ballots.choice, ballots.confidence, ballots.nearest, places)
+            newcomers, waiting = waiting[chosen], waiting[~chosen]
+            city.arrays[newcomers], city.steps[newcomers] = ballots.arrays[chosen], step
+    return _shares(city.arrays, classes), city.steps
+
+
+def feature_vote(
+    features: NDArray[np.floating], arrays: NDArray[np.floating], queries: NDArray[np.floating]
+) -> NDArray[np.float64]:
+    """Return equation 2 for further cells, given the features and arrays of labelled ones."""
+    labelled = np.arange(len(features), dtype=np.int32)
+    city = _electorate(normalised(np.vstack([features, queries]), features), labelled, arrays)
+    ballots = _ballots(city, _cells(city.steps < 0))
+    with ThreadPoolExecutor(THREADS) as pool:
+        _vote_afresh(pool, city, ballots)
+    return _shares(ballots.arrays, arrays.shape[1])
+
+
+def promoted(choice: Cells, confidence: Floats, nearest: Floats, places: int) -> NDArray[np.bool_]:
+    """Step 5: fill each class's quota with its most confident candidates.
+
+    Where confidence is equal to six decimals, the cell nearer to a labelled cell in feature space
+    goes first, and then the earlier row.
+    """
+    doubt = np.rint(1e6 * (1 - confidence.astype(float))).astype(np.int64)
+    # The bits of a positive float sort as the float does.
+    rank = doubt << 32 | nearest.view(np.int32)
+    chosen = np.zeros(len(choice), bool)
+    for label, quota in enumerate(class_quotas(np.bincount(choice), min(places, len(choice)))):
+        if quota:
+            candidates = np.flatnonzero(choice == label)
+            ranks = rank[candidates]
+            cut = np.partition(ranks, quota - 1)[quota - 1]
+            ahead = candidates[ranks < cut]
+            chosen[ahead] = chosen[candidates[ranks == cut][: quota - len(ahead)]] = True
+    return chosen
+
+
+def normalised(features: NDArray[np.floating], like: NDArray[np.floating]) -> Floats:
+    """Shift and scale as would give `like` a mean of zero and a total variance of one."""
+    centred = features - like.mean(axis=0, dtype=float).astype(features.dtype)
+    own = centred[: len(like)]
+    spread = np.sqrt(np.einsum("ij,ij->", own, own, dtype=float) / len(like))
+    centred /= features.dtype.type(spread or 1)
+    return centred.astype(np.float32, copy=False)
+
+
+def _cells(mask: NDArray[np.bool_]) -> Cells:
+    return np.flatnonzero(mask).astype(np.int32)
+
+
+def _electorate(
+    features: Floats,
+    labelled: Cells,
+    arrays: NDArray[np.floating],
+    graph: csr_array | None = None,
+    sigma: float = 0.0,
+) -> Electorate:
+    size, classes = len(features), arrays.shape[1]
+    padded = np.zeros((size, classes + -classes % CLASS_LANES), np.float32)
+    steps = np.full(size, -1, np.int32)
+    padded[labelled, :classes], steps[labelled] = arrays, 0
+    graph = csr_array((size, size)) if graph is None else graph
+    around = (
+        graph.indptr.astype(np.int32),
+        graph.indices.astype(np.int32),
+        graph.data.astype(np.float32),
+    )
+    return Electorate(distance_form(features), padded, steps, *around, float(sigma))
+
+
+def _ballots(city: Electorate, cells: Cells) -> Ballots:
+    arrays = np.empty((len(cells), city.arrays.shape[1]), np.float32)
+    confidence, nearest = np.empty((2, len(cells)), np.float32)
+    return Ballots(cells, cells, arrays, np.empty_like(cells), confidence, nearest)
+
+
+def _part(ballots: Ballots, start: int, size: int) -> Ballots:
+    return Ballots(*(column[start : start + size] for column in ballots))
+
+
+def _vote(
+    pool: ThreadPoolExecutor,
+    city: Electorate,
+    lists: Shortlists,
+    newcomers: Cells,
+    k: int,
+    ballots: Ballots,
+) -> None:
+    """Share the vote among threads, this one included."""
+    panels = panels_of(city.points[newcomers])
+    size = max(LEAST_PER_THREAD, -(-len(ballots.cells) // THREADS))
+    own, *others = [
+        (city, lists, newcomers, panels, k, _part(ballots, start, size), scratch_for(city, k))
+        for start in range(0, len(ballots.cells), size)
+    ]
+    jobs = [pool.submit(vote, *arguments) for arguments in others]
+    vote(*own)
+    for job in jobs:
+        job.result()
+
+
+def _vote_afresh(pool: ThreadPoolExecutor, city: Electorate, ballots: Ballots) -> None:
+    """Vote with shortlists that are made for some cells at a time and then dropped."""
+    labelled = _cells(city.steps >= 0)
+    k = voter_count(len(labelled))
+    for start in range(0, len(ballots.cells), FRESH_ROWS):
+        part = _part(ballots, start, FRESH_ROWS)
+        rows = np.arange(len(part.cells), dtype=np.int32)
+        _vote(pool, city, empty_shortlists(len(rows), k), labelled, k, part._replace(rows=rows))
+
+
+def _shares(arrays: Floats, classes: int) -> NDArray[np.float64]:
+    shares = arrays[:, :classes].astype(float)
+    return shares / shares.sum(axis=1, keepdims=True)
