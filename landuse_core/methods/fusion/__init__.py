@@ -1,0 +1,40 @@
+"""Fusion: a Gaussian process that learns from the seeds how far to trust each view of a cell."""
+
+import numpy as np
+import pandas as pd
+
+from landuse_core.features import FEATURES_OPTION
+from landuse_core.methods.fusion.process import fit
+from landuse_core.methods.fusion.views import views_of
+from landuse_core.methods.interface import Diagnostic, Method, Task, Votes
+from landuse_core.progress import Progress, quietly
+
+
+def run(task: Task, *, features: str) -> Votes:
+    """Return each row's class probabilities."""
+    return Votes(fit(views_of(task.city, task.hours, features), task.y).shares)
+
+
+def diagnose(task: Task, *, features: str, progress: Progress = quietly) -> list[Diagnostic]:
+    """Show how much each view counts, before and after the seeds."""
+    progress(0, "Weighing the views")
+    views = views_of(task.city, task.hours, features)
+    scales = fit(views, task.y, seeds_only=True).kernel.scales
+    before = views.columns.var(axis=0, dtype=float)
+    spread = pd.DataFrame({"Before any label": before, "From your labels": before * scales**2})
+    trust = spread.groupby(np.array(views.names)[views.view_of]).sum()
+    table = (trust / trust.sum()).reset_index(names="view")
+    table = table.melt("view", var_name="when", value_name="share")
+    note = "Each view's share of the distance between two cells. Few labels move it little."
+    return [Diagnostic("What fusion trusts", note, table, "bar", "view", "share", "when")]
+
+
+METHOD = Method(
+    title="Fusion",
+    summary="Learns from your labels how far to trust a cell's daily pattern, how busy it is, "
+    "its surroundings and the labels nearby.",
+    run=run,
+    options=(FEATURES_OPTION,),
+    calibrated=True,
+    diagnose=diagnose,
+)

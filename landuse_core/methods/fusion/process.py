@@ -1,0 +1,117 @@
+"""A Gaussian process from seeds to class probabilities, in memory linear in the cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, sparse, special
+from scipy.spatial import KDTree
+
+from landuse_core.methods.fusion.kernel import SHARPNESS, Kernel, Matrix, held_out, learn
+from landuse_core.methods.fusion.views import Views
+
+Rows = NDArray[np.intp]
+
+MOST_TO_LEARN_FROM = 500
+MOST_IN_A_PROCESS = 1200
+TOUCHING_CELLS = 1.5
+CHUNK_ENTRIES = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """What the seeds teach.
+
+    Attributes:
+        kernel: With the weights that were learnt.
+        shares: Probabilities by row and class. A seed's are those predicted without its patch.
+        judged: The rows of the seeds whose class has a seed outside their patch.
+    """
+
+    kernel: Kernel
+    shares: Matrix
+    judged: Rows
+
+
+def fit(views: Views, y: Rows, *, seeds_only: bool = False) -> Fit:
+    """Learn from the rows where `y` is not -1. With `seeds_only` the other rows are left even."""
+    seeds = np.flatnonzero(y >= 0)
+    seeds = seeds[views.lots[seeds].argsort()]
+    classes = y.max() + 1
+    targets = np.eye(classes)[y] - 1 / classes
+    patches = np.full(len(y), -1)
+    patches[seeds] = _patches(views.places[seeds], y[seeds], views.places[y < 0])
+
+    sample = seeds[:MOST_TO_LEARN_FROM]
+    weights = _weights(patches[sample], y[sample])
+    kernel = learn(views[sample], targets[sample], patches[sample], weights)
+
+    scores = np.zeros(targets.shape)
+    asked = seeds if seeds_only else np.r_[seeds, np.flatnonzero(y < 0)]
+    for teachers, rows in _regions(views.columns * kernel.scales, seeds, asked, y >= 0):
+        taught_by = views[teachers]
+        precision = kernel.precision(taught_by)
+        own = np.isin(teachers, rows)
+        scores[teachers[own]] = held_out(precision, targets[teachers], patches[teachers])[own]
+        coefficients = (precision @ targets[teachers]).astype(np.float32)
+        rows_left = rows[y[rows] < 0]
+        for chunk in np.array_split(rows_left, 1 + len(rows_left) * len(teachers) // CHUNK_ENTRIES):
+            scores[chunk] = kernel(views[chunk], taught_by, np.float32) @ coefficients
+
+    weights = _weights(patches[seeds], y[seeds])
+    kernel = replace(kernel, sharpness=_calibrate(scores[seeds], y[seeds], weights))
+    return Fit(kernel, special.softmax(kernel.sharpness * scores, axis=1), seeds[weights > 0])
+
+
+def _patches(places: Matrix, y: Rows, open_places: Matrix) -> Rows:
+    """Number the patches of touching seeds of one class, which are held out together.
+
+    A painted block would otherwise vouch for itself, and teach that the map is all that matters.
+    But where most open cells touch a seed too, a neighbour's label is fair evidence.
+    """
+    tree = KDTree(places)
+    gap = np.median(tree.query(open_places)[0]) if len(open_places) else 0
+    pairs = tree.query_pairs(min(TOUCHING_CELLS, 0.9 * gap), output_type="ndarray")
+    first, second = pairs[y[pairs[:, 0]] == y[pairs[:, 1]]].T
+    links = sparse.coo_array((np.ones(len(first)), (first, second)), (len(y), len(y)))
+    return sparse.csgraph.connected_components(links, directed=False)[1]
+
+
+def _weights(patches: Rows, y: Rows) -> Matrix:
+    """Count each patch once. The only patch of a class cannot be predicted, and is not counted."""
+    size = np.bincount(patches)[patches]
+    return (size < np.bincount(y)[y]) / size
+
+
+def _regions(
+    points: Matrix, seeds: Rows, rows: Rows, is_seed: NDArray[np.bool_]
+) -> Iterator[tuple[Rows, Rows]]:
+    """Yield the seeds of a process and the rows that it answers for, among which are its own.
+
+    With too many seeds for one process, the feature space is halved until each region has few
+    enough. A region's process also sees the nearest seeds outside it, which smooths the borders.
+    """
+    if len(seeds) <= MOST_IN_A_PROCESS:
+        yield seeds, rows
+        return
+    own = points[rows[is_seed[rows]]]
+    if len(own) <= MOST_IN_A_PROCESS // 2:
+        away = ((points[seeds] - own.mean(axis=0)) ** 2).sum(axis=1)
+        yield seeds[np.lexsort((away, ~np.isin(seeds, rows)))[:MOST_IN_A_PROCESS]], rows
+        return
+    along = points[rows] @ np.linalg.eigh(np.cov(own.T))[1][:, -1]
+    ordered = rows[along.argsort(kind="stable")]
+    cut = np.flatnonzero(is_seed[ordered])[len(own) // 2]
+    for half in np.split(ordered, [cut]):
+        yield from _regions(points, seeds, half, is_seed)
+
+
+def _calibrate(scores: Matrix, y: Rows, weights: Matrix) -> float:
+    """Return the sharpness that makes held-out seeds likeliest, under a log-normal prior."""
+
+    def loss(log_sharpness: float) -> float:
+        log_shares = special.log_softmax(SHARPNESS * np.exp(log_sharpness) * scores, axis=1)
+        return -weights @ log_shares[np.arange(len(y)), y] + (log_sharpness / 0.5) ** 2 / 2
+
+    return SHARPNESS * np.exp(optimize.minimize_scalar(loss, bounds=(-3, 3)).x)
