@@ -1,0 +1,155 @@
+"""Every method that suits a city, scored on the same folds."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from landuse_core.assess.folds import Folds
+from landuse_core.assess.scores import wilson
+from landuse_core.assess.validation import Validation, folds_for, validate
+from landuse_core.city import City
+from landuse_core.classification import classify_with
+from landuse_core.errors import InputError
+from landuse_core.labels import Labels
+from landuse_core.methods import METHODS, get_method
+from landuse_core.progress import Progress, quietly
+from landuse_core.result import Result
+from landuse_core.settings import Settings
+
+if TYPE_CHECKING:
+    from landuse_core.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One method's map from all the seeds, its held-out predictions, and the map's run time."""
+
+    result: Result
+    validation: Validation
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The methods that ran, and for each of the others, why it could not."""
+
+    folds: Folds
+    entries: dict[str, Entry]
+    skipped: dict[str, str]
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always answering the commonest class."""
+        shares = self.folds.weights.groupby(self.folds.truth, observed=True).sum()
+        return float(shares.max() / shares.sum())
+
+    @property
+    def basis(self) -> str:
+        """What the scores rest on, as a sentence."""
+        cells, splits = len(self.folds.truth), len(self.folds.splits)
+        if splits == 1:
+            return f"Scored on {cells:,} reference cells that are not seeds."
+        places = self.folds.places.nunique()
+        return f"Scored by {splits}-fold cross-validation on {cells:,} seeds in {places:,} places."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """By method, best first: accuracy, low, high, spread, kappa, macro_f1 and seconds.
+
+        `low` and `high` are the 95% interval, and `spread` the standard deviation between folds
+        (NaN against a reference). A cell that a method leaves unclassified counts as wrong.
+        """
+        rows = {}
+        for name, entry in self.entries.items():
+            scores = entry.validation.scores()
+            right = entry.validation.right()
+            by_fold = [
+                right[self.folds.places[test.index].unique()].mean()
+                for _, test in self.folds.splits
+            ]
+            low, high = wilson(scores.accuracy_of_all, len(right))
+            rows[name] = {
+                "accuracy": scores.accuracy_of_all,
+                "low": float(low),
+                "high": float(high),
+                "spread": pd.Series(by_fold).std(),
+                "kappa": scores.kappa,
+                "macro_f1": scores.macro_f1,
+                "seconds": entry.seconds,
+            }
+        table = pd.DataFrame(rows).T.rename_axis("method")
+        return table.sort_values("accuracy", ascending=False, kind="stable")
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """Each method's class by cell_id."""
+        return pd.DataFrame({name: entry.result.labels for name, entry in self.entries.items()})
+
+    @property
+    def dissent(self) -> pd.Series:
+        """By cell_id, how many methods differ from the commonest answer; missing if none answers."""
+        codes = np.stack([entry.result.codes for entry in self.entries.values()])
+        answered = codes >= 0
+        agreeing = ((codes[:, None] == codes) & answered).sum(axis=0).max(axis=0)
+        counts = pd.Series(answered.sum(axis=0) - agreeing, self.labels.index, "Int64", "dissent")
+        return counts.where(answered.any(axis=0))
+
+
+def compare(
+    city: City,
+    seeds: Labels,
+    settings: Settings | None = None,
+    *,
+    reference: Labels | None = None,
+    methods: Sequence[str] = tuple(METHODS),
+    options: Mapping[str, dict[str, Any]] | None = None,
+    progress: Progress = quietly,
+) -> Comparison:
+    """Map the whole city with each method, and score them all on the same held-out labels.
+
+    Args:
+        city: The city.
+        seeds: As for `classify`.
+        settings: The day part and sigma for all, and the options of its own method.
+        reference: True labels to score on. Without any, the seeds are cross-validated.
+        methods: The methods to try.
+        options: Other methods' options, by method.
+        progress: Told of each run. It may raise, which cancels the comparison.
+    """
+    settings = replace(settings or Settings(), stop_fraction=1.0)
+    options = {**(options or {})} | (
+        {settings.method: settings.options} if settings.options else {}
+    )
+    titles = {name: get_method(name).title for name in methods}
+    city.hours(settings.day_part)
+    folds = folds_for(city, seeds, reference, settings.day_part)
+    entries, skipped = {}, {}
+    for number, (name, title) in enumerate(titles.items()):
+
+        def report(done: float, step: str, number: int = number, title: str = title) -> None:
+            progress((number + 0.2 + 0.8 * done) / len(titles), f"{title}: {step.lower()}")
+
+        progress(number / len(titles), f"{title}: the whole map")
+        own = replace(settings, method=name, options=options.get(name, {}))
+        try:
+            started = time.perf_counter()
+            result = classify_with(city, seeds, own)
+            seconds = time.perf_counter() - started
+            validation = validate(city, folds, own, result=result, progress=report)
+            entries[name] = Entry(result, validation, seconds)
+        except InputError as error:
+            skipped[name] = str(error)
+    if not entries:
+        raise InputError(" ".join(skipped.values()) or "Choose at least one method to compare.")
+    progress(1.0, "Done")
+    return Comparison(folds, entries, skipped)
+
+
+def kept_options(project: "Project", settings: Settings) -> dict[str, dict[str, Any]]:
+    """Return the options that each method has in a project: those in use, or else those kept."""
+    kept = {name: project.get(f"options/{name}", {}) for name in METHODS}
+    return kept | {settings.method: settings.options}

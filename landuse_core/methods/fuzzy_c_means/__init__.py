@@ -1,0 +1,69 @@
+"""Semi-supervised fuzzy c-means (Pei, Sobolevsky, Ratti, Shaw and Zhou, arXiv:1310.6129)."""
+
+from typing import Any
+
+import numpy as np
+
+from landuse_core.methods.fuzzy_c_means.diagnostics import diagnose, tune
+from landuse_core.methods.fuzzy_c_means.model import INFORMATION, PATTERNS, Model
+from landuse_core.methods.hourly import CHANNEL_OPTION
+from landuse_core.methods.interface import Method, Option, Task, Votes
+
+
+def run(task: Task, **options: Any) -> Votes:
+    """Give each cell its cluster's name, unless its membership is below the threshold."""
+    model = Model(**options)
+    shares, membership = model.shares(task, slice(None))
+    shares[membership < model.threshold] = np.nan
+    return Votes(shares)
+
+
+METHOD = Method(
+    title="Fuzzy c-means",
+    summary=(
+        "Sorts the cells into a few groups by their daily rhythm and how busy they are, then "
+        "names each group after the labelled use that it most resembles."
+    ),
+    run=run,
+    options=(
+        Option(
+            "pattern",
+            "Days kept apart",
+            Model.pattern,
+            "Four-day: ordinary weekdays, the last working day and each weekend day.",
+            choices=lambda _city: list(PATTERNS),
+        ),
+        Option(
+            "information",
+            "Group cells by",
+            Model.information,
+            "The daily pattern, the volume of activity, or both.",
+            choices=lambda _city: INFORMATION,
+        ),
+        CHANNEL_OPTION,
+        Option(
+            "beta",
+            "Weight of volume (β)",
+            None,
+            "Fitted on the seeds if empty.",
+            bounds=(0.0, 20.0),
+        ),
+        Option("clusters", "Groups", None, "Chosen by a validity index if empty.", bounds=(2, 60)),
+        Option(
+            "fuzziness",
+            "Fuzziness (m)",
+            Model.fuzziness,
+            "Near 1, each cell belongs to one group only.",
+            bounds=(1.1, 4.0),
+        ),
+        Option(
+            "threshold",
+            "Least membership",
+            Model.threshold,
+            "A cell that belongs less than this to its group stays unclassified.",
+            bounds=(0.0, 1.0),
+        ),
+    ),
+    diagnose=diagnose,
+    tune=tune,
+)

@@ -1,0 +1,120 @@
+"""Pei et al.'s scheme: join pattern and volume, cluster them, and name the clusters by seeds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from landuse_core.methods import hourly
+from landuse_core.methods.fuzzy_c_means.clustering import (
+    fit_centres,
+    memberships,
+    squared_distances,
+    xie_beni,
+)
+from landuse_core.methods.hourly import Values
+from landuse_core.methods.interface import Task
+
+PATTERNS = {
+    "four-day": hourly.four_days,
+    "two-day": hourly.two_days,
+    "seven-day": hourly.seven_days,
+}
+INFORMATION = ("both", "pattern", "volume")
+# The paper's 0.75 comes first, and the others by their distance from it, to settle ties.
+BETAS = (0.75, 0.5, 1.0, 0.25, 1.5, 2.0, 3.0, 4.0, 6.0)
+EXTRA_CLUSTERS = 6
+FITTED_CELLS = 2000
+
+
+@dataclass(frozen=True)
+class Model:
+    """The method's options. A beta or a count of None is fitted."""
+
+    pattern: str = "four-day"
+    information: str = "both"
+    channel: str = hourly.ALL_CHANNELS
+    beta: float | None = None
+    clusters: int | None = None
+    fuzziness: float = 2.0
+    threshold: float = 0.0
+
+    def blocks(self, task: Task) -> tuple[Values, Values]:
+        """Return the pattern X and the volume Y, which is stretched over the range of X."""
+        city = task.city
+
+        def compute() -> tuple[Values, Values]:
+            days = PATTERNS[self.pattern](city)
+            channels = list(hourly.profiles(city, self.channel, days, task.hours))
+            pattern, _ = hourly.side_by_side(iter(channels), hourly.z_scores)
+            totals = np.column_stack([p.values[:, p.chosen].sum(axis=1) for p in channels])
+            density = totals / city.ground.area_m2[city.active, None]
+            return pattern, range_matched(density, pattern).astype(np.float32)
+
+        return city.keep(("fuzzy blocks", self.pattern, self.channel, task.hours), compute)
+
+    def series(self, task: Task, beta: float, rows: NDArray[np.intp] | slice) -> Values:
+        """Return the synthesised series [X, βY] of some rows, or one of its halves."""
+        pattern, volume = (block[rows] for block in self.blocks(task))
+        if self.information == "both":
+            return np.hstack([pattern, beta * volume])
+        return pattern if self.information == "pattern" else volume
+
+    def beta_errors(self, task: Task) -> pd.Series:
+        """Return, by beta, the share of seeds that lie nearer to another class's centre."""
+        rows = np.flatnonzero(task.y >= 0)
+        y = task.y[rows]
+        pattern, volume = (
+            squared_distances(block[rows], class_centres(block[rows], y))
+            for block in self.blocks(task)
+        )
+        nearest = {beta: (pattern + beta**2 * volume).argmin(axis=1) for beta in BETAS}
+        return pd.Series({beta: (np.unique(y)[n] != y).mean() for beta, n in nearest.items()})
+
+    def fitted_beta(self, task: Task) -> float:
+        """Return the given beta, or the one that misplaces the fewest seeds."""
+        if self.information != "both":
+            return 1.0
+        return self.beta_errors(task).idxmin() if self.beta is None else self.beta
+
+    def partitions(self, task: Task, beta: float) -> dict[int, tuple[float, Values]]:
+        """Return the validity index and the centres for each number of clusters that is tried."""
+        rows = hourly.shuffled_rows(task.city)[:FITTED_CELLS]
+        least = self.clusters or len(task.classes)
+        counts = range(least, least + 1 + (0 if self.clusters else EXTRA_CLUSTERS))
+
+        def compute() -> dict[int, tuple[float, Values]]:
+            points = self.series(task, beta, rows).astype(float)
+            fits = (fit_centres(points, min(n, len(rows)), self.fuzziness) for n in counts)
+            return {len(c): (xie_beni(points, c, self.fuzziness), c) for c in fits}
+
+        described = (self.pattern, self.information, self.channel, task.hours, beta)
+        return task.city.keep(("fuzzy centres", described, self.fuzziness, counts), compute)
+
+    def shares(self, task: Task, rows: NDArray[np.intp] | slice) -> tuple[Values, Values]:
+        """Return some rows' class shares, and their membership of their own cluster."""
+        beta = self.fitted_beta(task)
+        _, centres = min(self.partitions(task, beta).values(), key=lambda fit: fit[0])
+        seeds = np.flatnonzero(task.y >= 0)
+        named = class_centres(self.series(task, beta, seeds), task.y[seeds])
+        names = np.unique(task.y[seeds])[squared_distances(centres, named).argmin(axis=1)]
+        belonging = memberships(self.series(task, beta, rows), centres, self.fuzziness)
+        # A class counts by its best cluster, so that the winner is the cell's own cluster's name.
+        best = np.column_stack(
+            [belonging[:, names == c].max(axis=1, initial=0) for c in range(len(task.classes))]
+        )
+        return best / best.sum(axis=1, keepdims=True), belonging.max(axis=1)
+
+
+def range_matched(volume: Values, pattern: Values) -> Values:
+    """Stretch each column of the volume over the pattern's range, or 0 to 1 if that is flat."""
+    span = np.ptp(volume, axis=0)
+    varies = span > 1e-5 * volume.max(axis=0)
+    unit = np.divide(volume - volume.min(axis=0), span, out=np.zeros_like(volume), where=varies)
+    return pattern.min() + unit * (np.ptp(pattern) or 1)
+
+
+def class_centres(points: Values, y: NDArray[np.intp]) -> Values:
+    """Average the points of each class that has any."""
+    return np.stack([points[y == code].mean(axis=0, dtype=float) for code in np.unique(y)])

@@ -1,0 +1,41 @@
+"""The random forest of the building-function paper, which is also SSK's supervised baseline."""
+
+from typing import Any
+
+from landuse_core.features import FEATURES_OPTION
+from landuse_core.methods.hourly import CHANNEL_OPTION
+from landuse_core.methods.interface import Method, Option, Task, Votes
+from landuse_core.methods.random_forest.diagnostics import diagnose, tune
+from landuse_core.methods.random_forest.model import Model
+
+
+def run(task: Task, **options: Any) -> Votes:
+    """Let the trees vote on each cell."""
+    model = Model(**options)
+    forest = model.fit(task)
+    return Votes(forest.trees.predict_proba(model.described(task)[0].take(forest.columns, axis=1)))
+
+
+METHOD = Method(
+    title="Random forest",
+    summary=(
+        "Learns from the labelled cells which hours of the weekday and the weekend tell the uses "
+        "apart, whatever a cell's size, and lets many decision trees vote."
+    ),
+    run=run,
+    options=(
+        CHANNEL_OPTION,
+        Option("trees", "Trees", Model.trees, "More are steadier and slower.", bounds=(10, 1000)),
+        Option("leaf", "Leaf size", Model.leaf, "The fewest seeds in a leaf.", bounds=(1, 100)),
+        Option(
+            "top",
+            "Features kept",
+            None,
+            "Use only this many of the most important features. All, if empty.",
+            bounds=(1, 10_000),
+        ),
+        FEATURES_OPTION,
+    ),
+    diagnose=diagnose,
+    tune=tune,
+)

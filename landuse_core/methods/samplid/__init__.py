@@ -1,0 +1,38 @@
+"""SAMPLID, the Supervised Approach for Meaningful Place Identification."""
+
+from typing import Any
+
+import numpy as np
+
+from landuse_core.methods.hourly import CHANNEL_OPTION
+from landuse_core.methods.interface import Method, Option, Task, Votes
+from landuse_core.methods.samplid.diagnostics import diagnose, tune
+from landuse_core.methods.samplid.model import Model, day_choices
+from landuse_core.methods.samplid.sampling import sample_cells
+from landuse_core.methods.samplid.several_uses import classify_several
+
+__all__ = ["METHOD", "classify_several", "sample_cells"]
+
+
+def run(task: Task, **options: Any) -> Votes:
+    """Let the k seeds nearest in hourly activity vote on each cell."""
+    model, seeds = Model(**options), task.y >= 0
+    values = model.values(task.city, task.hours)
+    return Votes(model.vote(values[seeds], np.eye(len(task.classes))[task.y[seeds]], values))
+
+
+METHOD = Method(
+    title="SAMPLID",
+    summary=(
+        "Gives each cell the commonest use among the labelled cells whose activity, hour by hour, "
+        "is closest to its own. It needs many labels: several times k for each use."
+    ),
+    run=run,
+    options=(
+        Option("k", "Neighbours (k)", Model.k, "How many labelled cells vote.", bounds=(1, 100)),
+        CHANNEL_OPTION,
+        Option("day", "Day", Model.day, "One day, or the whole week.", choices=day_choices),
+    ),
+    diagnose=diagnose,
+    tune=tune,
+)

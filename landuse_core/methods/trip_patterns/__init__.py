@@ -1,0 +1,57 @@
+"""Land use from the hourly patterns of the trips that start and end in each zone."""
+
+from typing import Any
+
+from landuse_core.city import City
+from landuse_core.methods.hourly import two_days
+from landuse_core.methods.interface import Method, Option, Task, Votes
+from landuse_core.methods.trip_patterns.changes import detect_changes
+from landuse_core.methods.trip_patterns.diagnostics import diagnose, tune
+from landuse_core.methods.trip_patterns.grouping import LINKAGES
+from landuse_core.methods.trip_patterns.model import BY_DUNN, WEIGHTINGS, Model, lacks
+
+__all__ = ["METHOD", "detect_changes"]
+
+
+def run(task: Task, **options: Any) -> Votes:
+    """Label each zone by the seeds that share its groups."""
+    model = Model(**options)
+    return Votes(model.shares(task, model.pairs(task)))
+
+
+def _day_choices(city: City) -> list[str]:
+    return ["both", *two_days(city)]
+
+
+METHOD = Method(
+    title="Trip patterns",
+    summary=(
+        "Groups the zones by when trips leave them, and again by when trips arrive. A zone takes "
+        "the use of the labelled zones that are in the same two groups."
+    ),
+    run=run,
+    options=(
+        Option("days", "Days", Model.days, "One day type, or both.", choices=_day_choices),
+        Option(
+            "linkage",
+            "Linkage",
+            Model.linkage,
+            "How groups are merged. The best is the one with the highest Dunn's index.",
+            choices=lambda _city: [BY_DUNN, *LINKAGES],
+        ),
+        Option("clusters", "Groups", None, "Chosen from 2 to 10 if empty.", bounds=(2, 30)),
+        Option(
+            "k", "Neighbours (k)", Model.k, "Zones tied with the last vote too.", bounds=(1, 100)
+        ),
+        Option(
+            "weighting",
+            "Weighting",
+            Model.weighting,
+            "How a neighbour's vote falls with its distance.",
+            choices=lambda _city: list(WEIGHTINGS),
+        ),
+    ),
+    lacks=lacks,
+    diagnose=diagnose,
+    tune=tune,
+)

@@ -1,0 +1,81 @@
+"""A vote among the labelled zones that share a zone's departure and arrival groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from landuse_core.city import City
+from landuse_core.methods.hourly import Values, shuffled_rows
+from landuse_core.methods.interface import Task
+from landuse_core.methods.trip_patterns.grouping import ENDS, Grouping, group_zones, trip_profiles
+
+WEIGHTINGS = {"squared-inverse": 2, "inverse": 1, "equal": 0}
+BY_DUNN = "best"
+# One-hot, two labels are at a cosine distance of 0, 1/2 or 1 as two, one or none of them agree.
+DISTANCES = np.array([0, 0.5, 1])
+
+
+@dataclass(frozen=True)
+class Model:
+    """The method's options. A count of None is chosen by Calinski and Harabasz's index."""
+
+    days: str = "both"
+    linkage: str = BY_DUNN
+    clusters: int | None = None
+    k: int = 10
+    weighting: str = "squared-inverse"
+
+    def grouping(self, task: Task, end: str) -> Grouping:
+        """Group the zones by their departures or arrivals. No seed has a part in this."""
+        city, linkage = task.city, None if self.linkage == BY_DUNN else self.linkage
+        return city.keep(
+            ("trip groups", end, task.hours, self.days, linkage, self.clusters),
+            lambda: group_zones(
+                trip_profiles(city, end, self.days, task.hours),
+                shuffled_rows(city),
+                linkage,
+                self.clusters,
+            ),
+        )
+
+    def pairs(self, task: Task) -> NDArray[np.intp]:
+        """Return each row's departure group and arrival group."""
+        return np.column_stack([self.grouping(task, end).groups for end in ENDS])
+
+    def shares(self, task: Task, pairs: NDArray[np.intp]) -> Values:
+        """Let the task's seeds vote on zones with the given pairs of groups."""
+        seeds = task.y >= 0
+        kinds, kind = np.unique(pairs, axis=0, return_inverse=True)
+        counts = voters(kinds, self.pairs(task)[seeds], task.y[seeds], len(task.classes))
+        return vote(counts, self.k, self.weighting)[kind]
+
+
+def voters(
+    pairs: NDArray[np.intp], seed_pairs: NDArray[np.intp], y: NDArray[np.intp], classes: int
+) -> Values:
+    """Count the seeds by pair, by each of the three `DISTANCES` from it, and by class."""
+    differing = (pairs[:, None] != seed_pairs).sum(axis=2)
+    return np.stack([(differing == n) @ np.eye(classes)[y] for n in range(3)], axis=1)
+
+
+def vote(counts: Values, k: int, weighting: str) -> Values:
+    """Share out the vote of the k nearest seeds, and of every seed tied with the k-th."""
+    at_distance = counts.sum(axis=2)
+    nearer = at_distance.cumsum(axis=1) - at_distance
+    weights = (nearer < k).astype(float)
+    if power := WEIGHTINGS[weighting]:
+        # At a distance of 0 the weight is infinite: such seeds vote alone.
+        weights[:, 1:] *= (at_distance[:, :1] == 0) / DISTANCES[1:] ** power
+    votes = np.einsum("pd,pdc->pc", weights, counts)
+    return votes / votes.sum(axis=1, keepdims=True)
+
+
+def lacks(city: City) -> str | None:
+    """Say that trips are needed, if the city has none."""
+    if set(ENDS) <= set(city.activity.channels):
+        return None
+    return (
+        f"Trip patterns needs the channels 'departures' and 'arrivals', and {city.name} has no "
+        "such pair. Import a table of trips between the cells, or aggregate raw records with trips."
+    )
