@@ -1,6 +1,6 @@
 """Named spans of the day."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from landuse_core.errors import InputError
@@ -49,3 +49,16 @@ def describe(day_part: DayPart, parts: DayParts) -> str:
     if isinstance(day_part, str):
         return "{} {}–{}".format(day_part.capitalize(), *parts[day_part])
     return f"{day_part:02}:00"
+
+
+def checked_day_parts(rows: Iterable[tuple[str, int, int]]) -> DayParts:
+    """Make day parts from names, first hours and end hours."""
+    parts: dict[str, tuple[int, int]] = {}
+    for given, start, end in rows:
+        name = given.strip().lower()
+        if not name or name == ALL_DAY or name.isdecimal() or name in parts:
+            raise InputError(f"'{given}' cannot name a day part. Give each a word of its own.")
+        if start not in range(24) or end not in range(25) or start == end:
+            raise InputError(f"'{given}' needs two different hours from 0 to 24.")
+        parts[name] = (int(start), int(end))
+    return parts

@@ -1,6 +1,7 @@
 """Work that a page starts and does not wait for."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -23,12 +24,23 @@ class Job(Generic[T]):
     _answered: Hashable = None
     _running: tuple[Hashable, Future[T]] | None = None
     _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+    _took_s: deque[float] = field(default_factory=lambda: deque([0.0], maxlen=2))
 
     def ask(self, question: Hashable, work: Callable[[], T], wait_s: float | None = None) -> bool:
-        """Start the work if it is new, wait at most so long, and say if `answer` is up to date."""
-        deadline = None if wait_s is None else time.monotonic() + wait_s
+        """Start the work if it is new, wait at most so long, and say if `answer` is up to date.
+
+        Work that has lately taken longer than that is not waited for at all.
+        """
+
+        def timed() -> T:
+            start = time.monotonic()
+            answer = work()
+            self._took_s.append(time.monotonic() - start)
+            return answer
+
+        deadline = wait_s and time.monotonic() + (wait_s if min(self._took_s) < wait_s else 0)
         while self._answered != question:
-            asked, future = self._running = self._running or (question, self._worker.submit(work))
+            asked, future = self._running = self._running or (question, self._worker.submit(timed))
             if not wait([future], deadline and max(0, deadline - time.monotonic())).done:
                 return False
             self._running = None

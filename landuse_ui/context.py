@@ -23,16 +23,18 @@ def context_controls(workspace: Workspace) -> None:
         st.caption("Add streets, districts or other vector layers on the Import page.")
 
 
-def offer_basemap(workspace: Workspace) -> None:
-    """Ask once, for a real city, whether to load tiles. Nothing is fetched until then."""
+def offer_basemap(workspace: Workspace) -> bool:
+    """Ask, until answered, whether a real city should load tiles. Say if the question shows."""
+    slot = st.empty()  # keeps the map's place on the page the same either way
     asked = workspace.project.get("basemap") is not None
     if asked or workspace.city.simulated or not workspace.can_write:
-        return
-    with st.container(horizontal=True, vertical_alignment="center"):
+        return False
+    with slot.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"**Show a background map?** {PRIVACY}")
         for name in basemaps.PROVIDERS:
             st.button(name, on_click=_use, args=(workspace, basemaps.provider(name)))
         st.button("No thanks", on_click=_use, args=(workspace, None))
+    return True
 
 
 @explained()

@@ -30,6 +30,7 @@ PAGES = {
     "Team": "pages/10_Team.py",
     "Import": "pages/11_Import.py",
 }
+SIDEBAR_PX = 260
 WATCH_EVERY_S = 1
 
 
@@ -42,7 +43,7 @@ def open_page(title: str, *, controls: bool = True, bare: bool = False) -> Itera
         controls: Whether the sidebar has the method and the sliders.
         bare: Leaves out the sidebar and the navigation.
     """
-    st.set_page_config(f"{title} · Land-use Mapper", "🗺️", "wide")
+    st.set_page_config(f"{title} · Land-use Mapper", "🗺️", "wide", SIDEBAR_PX)
     st.html(Path(__file__).with_name("frame.css"))
     user = sign_in.admit()
     _warm_up()

@@ -10,7 +10,7 @@ from landuse_core.day_parts import ALL_DAY, DayPart, describe, hours_of
 from landuse_core.methods import METHODS, get_method
 from landuse_core.methods.interface import Option
 from landuse_core.settings import MAX_SIGMA
-from landuse_ui.text import plain
+from landuse_ui.text import explained, plain
 from landuse_ui.workspace import Workspace
 
 AUTOMATIC = "automatic"
@@ -39,7 +39,7 @@ def settings_controls(workspace: Workspace) -> None:
         METHODS,
         format_func=lambda name: name.upper() if name in ("ssk", "samplid") else name.capitalize(),
         help=method.summary,
-        **bound("method", settings.method, workspace.switch_method),
+        **bound("method", settings.method, explained(passing=True)(workspace.switch_method)),
     )
     st.slider(
         "Neighbour smoothing (σ)",

@@ -41,7 +41,7 @@ def admit() -> User:
     if not _only_this_machine():
         _refuse(
             "This dashboard can be reached from other machines, so it shows nothing without a "
-            "sign-in. Set `LANDUSE_PASSWORD` and start it again; docs/deployment.md has the details."
+            "sign-in. Set `LANDUSE_PASSWORD` and start it again. See docs/deployment.md."
         )
     return User(_recall("name") or "Me", signed_in=False)
 
@@ -87,7 +87,9 @@ def _by_openid() -> User:
             if any(fnmatchcase(email, pattern) for pattern in patterns):
                 return User(email, can_write)
     st.button("Sign out", on_click=st.logout)
-    _refuse(f"{plain(email or 'This account')} is not among this dashboard's editors or viewers.")
+    return _refuse(
+        f"{plain(email or 'This account')} is not among this dashboard's editors or viewers."
+    )
 
 
 def _by_password() -> User:
@@ -107,7 +109,7 @@ def _by_password() -> User:
                 token = st.session_state["cookie session"] = secrets.token_urlsafe()
                 _signed_in[token] = User(name.strip() or "Viewer", can_write)
                 st.rerun()
-    st.stop()
+    return st.stop()
 
 
 def _rights_of(password: str) -> bool | None:

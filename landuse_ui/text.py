@@ -26,15 +26,16 @@ def show_error(error: Exception, *, passing: bool = False) -> None:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(*, passing: bool = False) -> Iterator[None]:
     """Turn bad input and file trouble into a message. It also decorates callbacks and fragments."""
     try:
         yield
     except InputError as error:
-        show_error(error)
+        show_error(error, passing=passing)
     except OSError as error:
         # The system's own words, without the server's paths.
-        show_error(InputError(f"A file could not be read or written: {error.strerror or error}."))
+        message = f"A file could not be read or written: {error.strerror or error}."
+        show_error(InputError(message), passing=passing)
 
 
 def show_template(name: str, **values: Any) -> None:

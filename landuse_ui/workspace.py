@@ -71,6 +71,7 @@ class Workspace:
     def switch_method(self, method: str) -> None:
         """Use another method, with the options that it last had in this project."""
         settings = self.settings
+        get_method(method).check({}, self.city)
         if self.can_write and settings.options:
             self.project.put(f"options/{settings.method}", settings.options)
         options = self.project.get(f"options/{method}", {})
@@ -111,5 +112,6 @@ class Workspace:
         try:
             get_method(settings.method).check(settings.options, city)
         except InputError:
-            settings = replace(settings, options={})
+            suits = not get_method(settings.method).lacks(city)
+            settings = replace(settings, method=settings.method if suits else "ssk", options={})
         return settings

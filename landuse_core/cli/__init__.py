@@ -17,6 +17,8 @@ COMMANDS = {
     "classify": "label every cell from a few seeds, and write a GIS layer",
     "suggest": "list the cells most worth labelling next",
     "compare": "score every method on the same folds",
+    "diagnose": "show a method's workings, or tune its options",
+    "changes": "map the zones whose use differs in a second period of trips",
     "export": "write a project's map or seeds as a GIS layer, or as a print map",
     "report": "write a project's map and accuracy as one HTML file",
     "aggregate": "turn raw call records into hourly activity per cell",

@@ -77,7 +77,9 @@ def settings_from(args: Namespace, project: "Project | None" = None) -> Settings
             saved = ", ".join(scenarios) or "none"
             raise InputError(f"There is no scenario '{args.scenario}'. Saved scenarios: {saved}.")
         base = scenarios[args.scenario]
-    options = dict(base.options) if args.method in {None, base.method} else {}
+    options = dict(base.options)
+    if args.method not in {None, base.method}:
+        options = project.get(f"options/{args.method}", {}) if project else {}
     for text in args.option:
         name, equals, value = text.partition("=")
         if not equals:

@@ -94,6 +94,11 @@ class Project:
             raise InputError("You are a viewer of this project, and cannot change it.")
         return database.transaction(self.path, *changes)
 
+    def to_bytes(self) -> bytes:
+        """Return a whole copy of the file, even while others are labelling."""
+        with self.transaction() as db:
+            return db.serialize()
+
     def version(self, topic: str) -> int:
         """Return a counter that goes up when "city", "labels", "layers" or "store" changes."""
         with self.transaction() as db:

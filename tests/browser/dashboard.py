@@ -82,7 +82,8 @@ def settle(tab):
     tab.wait_for_function(
         """() => document.querySelector('[data-test-script-state=notRunning] .stElementContainer')
             && [...document.querySelectorAll('.lu-map')].every(
-                ({dataset, map}) => dataset.drawn === map.paint.tag && !map.outbox.gestures.length)"""
+                ({dataset: {drawn}, map}) => drawn === map.paint.tag && drawn !== 'waiting'
+                    && !map.outbox.gestures.length)"""
     )
     expect(tab.get_by_test_id("stException")).to_have_count(0, timeout=1000)
 

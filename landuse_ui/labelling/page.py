@@ -1,0 +1,61 @@
+"""The Label page: the map beside a panel, redrawn alone after each gesture."""
+
+import time
+
+import streamlit as st
+
+from landuse_ui.background import job
+from landuse_ui.labelling.canvas import MAP_KEY, show_canvas
+from landuse_ui.labelling.cell import show_cell
+from landuse_ui.labelling.classes import edit_classes
+from landuse_ui.labelling.session import session_of
+from landuse_ui.labelling.standing import seek_advice, show_advice, show_doubts, show_progress
+from landuse_ui.map import receive
+from landuse_ui.text import explained
+from landuse_ui.workspace import Workspace
+
+PANELS = {"Cell": show_cell, "Progress": show_progress, "Check": show_doubts}
+# Other methods are tried only in a pause, so that they do not slow the clicks.
+PAUSE_S = 2.5
+
+
+@st.fragment
+@explained()
+def label_cells(workspace: Workspace, *, margin_px: int) -> None:
+    """Save the user's gestures, then show the map and the panel."""
+    session = session_of(workspace)
+    receive(workspace, MAP_KEY, lambda gesture: session.handle(workspace, gesture))
+    result, fresh = session.map(workspace)
+    left, right = st.columns([7, 3])
+    with left:
+        show_canvas(workspace, session, result, fresh=fresh, margin_px=margin_px)
+    with right, st.container(key="panel", gap="xsmall"):
+        panel = st.segmented_control(
+            "Panel",
+            [*PANELS, *["Classes"] * workspace.can_write],
+            default="Cell",
+            required=True,
+            key="panel shown",
+            label_visibility="collapsed",
+            width="stretch",
+            persist_state="session",
+        )
+        with st.container(gap="xsmall"):
+            show_advice(workspace)
+        if panel in PANELS:
+            PANELS[panel](workspace, session, result)
+        else:
+            edit_classes(workspace.project)
+    st.session_state["drawn at"] = time.monotonic()
+
+
+def has_news(workspace: Workspace) -> bool:
+    """Say whether others have labelled, or background work has finished, since the last drawing."""
+    session = session_of(workspace)
+    panel_job = {"Progress": "learning", "Check": "doubts"}.get(st.session_state.get("panel shown"))
+    if session.question != workspace.question():
+        return True
+    if job("classify").has_news or (panel_job and job(panel_job).has_news):
+        return True
+    paused = time.monotonic() - st.session_state.get("drawn at", time.monotonic()) > PAUSE_S
+    return paused and seek_advice(workspace, session)
