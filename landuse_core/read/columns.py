@@ -24,6 +24,8 @@ _ALIASES = {
     "date": "date day startdate",
     "hour": "hour hourofday hr h timeofday timeperhour starthour hours",
     "minute": "minute min",
+    "year": "year",
+    "month": "month",
     "day_type": "daytype typeofday dayofweek dow weekday dayname isweekend weekend",
     "days_observed": "daysobserved",
     "lat": "lat latitude towerlat sitelat celllat latdeg",
@@ -31,7 +33,9 @@ _ALIASES = {
     "x": "x easting xcoord",
     "y": "y northing ycoord",
     "origin": _ids("origin from source orig o originzone fromzone origincell fromcell"),
-    "destination": _ids("destination to target dest d destinationzone tozone destinationcell tocell"),
+    "destination": _ids(
+        "destination to target dest d destinationzone tozone destinationcell tocell"
+    ),
     "channel": "channel metric variable measure indicator activitytype eventtype service",
     "kind": "type kind eventtype interaction recordtype calltype event service",
     "duration": "duration callduration durations durationsec durationseconds seconds",
@@ -63,6 +67,8 @@ def find_column(names: Sequence[str], role: str, given: str | None = None) -> st
     if given:
         return named_column(names, given)
     by_plain_name = {plain(name): name for name in reversed(names)}
+    if {"h2", "h4"} & set(by_plain_name):  # Then H3 is an hour, not a hexagon.
+        by_plain_name.pop("h3", None)
     return next((by_plain_name[alias] for alias in ROLES[role] if alias in by_plain_name), None)
 
 

@@ -51,7 +51,9 @@ def cells_from_ids(ids: Iterable[str], kind: str) -> gpd.GeoDataFrame:
     if kind == "h3":
         rings = [h3.cell_to_boundary(cell) for cell in cells]
         owner = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
-        shapes = shapely.polygons(shapely.linearrings(np.concatenate(rings)[:, ::-1], indices=owner))
+        shapes = shapely.polygons(
+            shapely.linearrings(np.concatenate(rings)[:, ::-1], indices=owner)
+        )
     else:
         lat, lon, up, across = np.array([pygeohash.decode_exactly(cell) for cell in cells]).T
         shapes = shapely.box(lon - across, lat - up, lon + across, lat + up)

@@ -30,6 +30,7 @@ _FIRST_BYTES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": 
 _GDAL_SUFFIXES = (".geojson", ".json", *_FIRST_BYTES)
 LAYER_SUFFIXES = (*_GDAL_SUFFIXES, ".zip", ".parquet", ".geoparquet")
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
+_WKT = {"wkt", "geometry", "geom"}
 MAX_FEATURES = 5 * MAX_CELLS
 
 
@@ -46,7 +47,9 @@ def is_layer(source: Source) -> bool:
     return suffix not in TABLE_SUFFIXES
 
 
-def read_layer(source: Source, crs: str | None = None, *, most: int = MAX_FEATURES) -> gpd.GeoDataFrame:
+def read_layer(
+    source: Source, crs: str | None = None, *, most: int = MAX_FEATURES
+) -> gpd.GeoDataFrame:
     """Read GeoJSON, GeoPackage, GeoParquet, FlatGeobuf, a shapefile, or a table of coordinates.
 
     Args:
@@ -76,10 +79,15 @@ def coordinate_columns(names: list[str], given: dict[str, str] | None = None) ->
     return {}
 
 
+def has_geometry(names: list[str]) -> bool:
+    """Whether a table with these columns says where its rows lie."""
+    return bool(coordinate_columns(names)) or not _WKT.isdisjoint(map(plain, names))
+
+
 def locate_rows(table: pd.DataFrame) -> gpd.GeoDataFrame:
     """Give a table of text its geometry, from coordinates or from a column of WKT."""
     names = list(table.columns)
-    if wkt := next((name for name in names if plain(name) in {"wkt", "geometry", "geom"}), None):
+    if wkt := next((name for name in names if plain(name) in _WKT), None):
         shapes = gpd.GeoSeries.from_wkt(table[wkt], on_invalid="ignore")
         return gpd.GeoDataFrame(table.drop(columns=wkt), geometry=shapes)
     found = coordinate_columns(names)
@@ -187,8 +195,13 @@ def _unzip(path: Path, folder: Path) -> Path:
             main = layers[_only_layer(list(layers))]
             for member, name in members.items():
                 suffix = member.suffix.lower()
-                if member == main or (suffix in SHAPEFILE_PARTS and member.with_suffix(main.suffix) == main):
-                    with archive.open(name) as packed, (folder / f"layer{suffix}").open("wb") as out:
+                if member == main or (
+                    suffix in SHAPEFILE_PARTS and member.with_suffix(main.suffix) == main
+                ):
+                    with (
+                        archive.open(name) as packed,
+                        (folder / f"layer{suffix}").open("wb") as out,
+                    ):
                         shutil.copyfileobj(packed, out)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError("The archive is damaged or has a password. Zip it again.") from None

@@ -9,7 +9,9 @@ from landuse_core.errors import InputError
 
 # No value, or one that the operator withheld, as in "<15".
 _BLANK = r"(?i)|nan|na|n/a|#n/a|null|none|\\n|-|–|\*+|\.+|<=? ?\d+"
-_NUMBER = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+)(?:[{1}]\d*)?|[{1}]\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = (
+    r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+)(?:[{1}]\d*)?|[{1}]\d+)(?:[eE][-+]?\d+)?"
+)
 _WRITTEN_WITH = {".": _NUMBER.format(",", "."), ",": _NUMBER.format(".", ",")}
 
 

@@ -3,6 +3,7 @@
 import geopandas as gpd
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from landuse_core.errors import InputError
 from landuse_core.read.files import Source, name_of
@@ -52,3 +53,12 @@ def centres_in(cells: gpd.GeoSeries, area: gpd.GeoSeries) -> np.ndarray:
     inside = np.zeros(len(cells), bool)
     inside[middles.sindex.query(area, predicate="intersects")[1]] = True
     return inside
+
+
+def shared_area(large: np.ndarray, small: np.ndarray) -> NDArray[np.float64]:
+    """Return the area that pairs of polygons share, cutting only where one is not in the other."""
+    shapely.prepare(large)
+    area = shapely.area(small)
+    cut = ~shapely.contains_properly(large, small)
+    area[cut] = shapely.area(shapely.intersection(large[cut], small[cut]))
+    return area

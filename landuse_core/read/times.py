@@ -8,6 +8,7 @@ from datetime import datetime
 from difflib import get_close_matches
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from landuse_core.errors import InputError, examples
@@ -67,11 +68,11 @@ def time_format(sample: pd.Series, date_order: str | None = None) -> str:
 
 
 def local_times(
-    values: pd.Series, timezone: str | None, date_order: str | None
+    values: pd.Series, timezone: str | None, date_order: str | None, *, as_written: bool = False
 ) -> tuple[pd.Series, pd.Series]:
     """Return wall-clock times and their offsets from UTC, which are missing where not known.
 
-    A time without a zone is local already. One in UTC needs `timezone`.
+    A time without a zone is local already. One in UTC needs `timezone`, unless `as_written`.
     """
     if pd.api.types.is_datetime64_any_dtype(values):
         clock = values.dt.tz_localize(None)
@@ -80,15 +81,18 @@ def local_times(
             offset = clock - values.dt.tz_convert(None)
         in_utc = str(values.dt.tz).upper() in {"UTC", "ETC/UTC", "+00:00"}
     else:
-        clock, offset = _parse(values.astype("str").str.strip(), date_order)
+        codes, distinct = pd.factorize(values.astype("str").str.strip())
+        rows = values.index[np.unique(codes, return_index=True)[1]]
+        parsed = _parse(pd.Series(distinct, name=values.name), rows, date_order)
+        clock, offset = (part.take(codes).set_axis(values.index) for part in parsed)
         if offset.isna().all() and re.search(r"(?i)utc|gmt", str(values.name)):
             offset = offset.fillna(pd.Timedelta(0))
         in_utc = bool((offset == pd.Timedelta(0)).all())
     if timezone:
         utc = clock - offset
         local = utc.dt.tz_localize("UTC").dt.tz_convert(timezone).dt.tz_localize(None)
-        return local.fillna(clock), local - utc
-    if in_utc:
+        return local.where(utc.notna(), clock), local - utc
+    if in_utc and not as_written:
         raise InputError(
             f"The times in '{values.name}' are in UTC, and land use follows the local clock. "
             "Set the city's time zone (--timezone Europe/Rome, for example)."
@@ -96,7 +100,7 @@ def local_times(
     return clock, offset
 
 
-def _parse(text: pd.Series, date_order: str | None) -> tuple[pd.Series, pd.Series]:
+def _parse(text: pd.Series, rows: pd.Index, date_order: str | None) -> tuple[pd.Series, pd.Series]:
     """Return times as written, and the offset from UTC that each one states."""
     zones = text.str.extract(_ZONE)[1]
     offsets = {zone: _offset(zone) for zone in zones.dropna().unique()}
@@ -110,7 +114,7 @@ def _parse(text: pd.Series, date_order: str | None) -> tuple[pd.Series, pd.Serie
         times = times[times.dt.year.between(1971, 2199)]
         if left.index[0] not in times.index:
             raise InputError(
-                f"Row {left.index[0]:,} has '{left.iloc[0][:40]}' in '{text.name}', which is not "
+                f"Row {rows[left.index[0]]:,} has '{left.iloc[0][:40]}' in '{text.name}', which is not "
                 "a date and time. Write it like 2024-03-25 09:00."
             )
         clock[times.index] = times.dt.floor("s")

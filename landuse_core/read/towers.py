@@ -16,7 +16,7 @@ from landuse_core.read.columns import find_column, list_columns, looks_like_id
 from landuse_core.read.files import Source, name_of, naming
 from landuse_core.read.ids import clean_ids
 from landuse_core.read.layers import is_layer, locate_rows, read_layer, with_crs
-from landuse_core.read.polygons import project
+from landuse_core.read.polygons import project, shared_area
 from landuse_core.read.tables import read_table
 
 SAME_MAST_M = 1.0
@@ -58,7 +58,9 @@ def read_towers(source: Source, crs: str | None = None, column: str | None = Non
         points = points[~pd.MultiIndex.from_arrays([points.index, points.x, points.y]).duplicated()]
         if not points.index.is_unique:
             moved = examples(points.index[points.index.duplicated()].unique())
-            raise InputError(f"Some ids are repeated at different positions: {moved}. Keep one each.")
+            raise InputError(
+                f"Some ids are repeated at different positions: {moved}. Keep one each."
+            )
     points.attrs = {"notes": notes}
     return points
 
@@ -126,15 +128,6 @@ def tower_weights(
     # Rounding leaves slivers along shared edges, which would wake a silent cell.
     by_mast.data[by_mast.data < 1e-9] = 0
     return by_mast[:, mast_of]
-
-
-def shared_area(large: np.ndarray, small: np.ndarray) -> NDArray[np.float64]:
-    """Return the area that pairs of polygons share, cutting only where one is not in the other."""
-    shapely.prepare(large)
-    area = shapely.area(small)
-    cut = ~shapely.contains_properly(large, small)
-    area[cut] = shapely.area(shapely.intersection(large[cut], small[cut]))
-    return area
 
 
 def spread(activity: Activity, weights: sparse.csr_array) -> NDArray[np.float32]:

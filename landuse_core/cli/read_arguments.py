@@ -1,0 +1,100 @@
+"""The flags that say where a city's files are and how to read them."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from landuse_core.city import City
+
+_FILES = {
+    "cells": "polygons: GeoJSON, GeoPackage, GeoParquet or a shapefile, zipped or not",
+    "towers": "tower_id, lon and lat, where the activity is per tower",
+    "trips": "an origin-destination table, which adds departures and arrivals",
+    "study_area": "polygons outside which cells are left out",
+    "mask": "polygons, such as water, inside which cells are left out",
+}
+_WORDS = {
+    "crs": ("CODE", "for coordinates whose file does not say, such as EPSG:32632"),
+    "timezone": ("TZ", "the city's, such as Europe/Rome; times in UTC need it"),
+    "weekend": ("DAYS", "default: sat,sun"),
+    "holidays": ("DATES", "dates that count as the weekend's last day, with commas between"),
+    "start": ("DATE", "the first date to use, like 2024-03-25"),
+    "end": ("DATE", "the last date to use"),
+    "date_order": ("ORDER", "dmy or mdy, where the dates do not tell"),
+    "decimal": ("MARK", "a point or a comma, where the numbers do not tell"),
+    "grid": ("GRID", "h3 or geohash for such ids; h3:9, geohash:6 or square:250 to make one"),
+    "spread": ("HOW", "how tower counts reach cells: area (the default) or idw"),
+    "layout": ("NAME", "long, wide, cell-columns, trips, telecom-italia or records"),
+    "channels": ("NAMES", "the columns to read as activity; default: all that hold amounts"),
+}
+
+
+def add_read_arguments(parser: ArgumentParser) -> None:
+    """Take the files and options of `read_city`."""
+    files = parser.add_argument_group("files")
+    files.add_argument(
+        "--activity",
+        type=Path,
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="CSV, TSV, gzip, Parquet or xlsx, or a folder of them: counts, trips or raw records",
+    )
+    for name, text in _FILES.items():
+        files.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=text)
+    how = parser.add_argument_group("reading", "Most files need none of these.")
+    for name, (metavar, text) in _WORDS.items():
+        how.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+    for flag, name, metavar, text in (
+        (
+            "--column",
+            "columns",
+            "ROLE=NAME",
+            "which column is the cell, tower, time, hour, user...",
+        ),
+        ("--day-type", "day_types", "FILE=DAY", "the day of a file that has none, such as weekday"),
+    ):
+        how.add_argument(flag, dest=name, type=_pair, action="append", metavar=metavar, help=text)
+    how.add_argument("--drop-silent", action="store_true", help="leave out cells with no activity")
+    how.add_argument(
+        "--min-people",
+        type=int,
+        metavar="N",
+        help="behind any figure from raw records; default: 15",
+    )
+
+
+def read_options_from(args: Namespace) -> dict[str, Any]:
+    """Return the fields of `ReadOptions` that were given."""
+    options = {name: getattr(args, name) for name in (*_WORDS, "drop_silent", "min_people")}
+    options["columns"] = dict(args.columns or ())
+    options["day_types"] = {Path(file).name: day for file, day in args.day_types or ()}
+    return {name: value for name, value in options.items() if value}
+
+
+def read_city_from(args: Namespace, **defaults: Any) -> "City":
+    """Read the city that the flags describe, and print what was off. Flags outrank `defaults`."""
+    from landuse_core.cli.arguments import show_progress
+    from landuse_core.read import read_city
+
+    files = {name: getattr(args, name) for name in _FILES if getattr(args, name)}
+    keywords = {"cells": None} | defaults | files | read_options_from(args)
+    city = read_city(activity=args.activity, progress=show_progress, **keywords)
+    show_notes(city.notes)
+    return city
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    """Print what reading found to be off, apart from the command's result."""
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"'{text}' has no '='")
+    return name, value

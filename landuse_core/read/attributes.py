@@ -1,0 +1,53 @@
+"""Further numbers per cell, such as residents or counts of shops, to serve as features."""
+
+import numpy as np
+import pandas as pd
+
+from landuse_core.city import City
+from landuse_core.errors import InputError, examples
+from landuse_core.read.columns import list_columns, looks_like_id
+from landuse_core.read.files import Source, name_of, naming
+from landuse_core.read.ids import unique_ids
+from landuse_core.read.locating import cells_of, read_rows
+from landuse_core.read.numbers import is_numeric, parse_columns
+
+MAX_ATTRIBUTES = 1000
+
+
+def read_attributes(source: Source, city: City) -> pd.DataFrame:
+    """Return a table's numeric columns, indexed like the city's cells and NaN where unknown.
+
+    `attrs["notes"]` tells of what was left out.
+    """
+    with naming(name_of(source)):
+        rows, id_column, notes = read_rows(source, city, None)
+        names = [name for name in rows.columns if name not in {id_column, "geometry"}]
+        if not id_column:
+            raise InputError(
+                f"It needs a column cell_id with the city's ids. {list_columns(names)}"
+            )
+        ids = cells_of(rows[id_column], city, notes, skip_unknown=True).dropna()
+        rows = rows.loc[ids.index]
+        numeric = [
+            name
+            for name in names
+            if rows[name].notna().any()
+            and is_numeric(rows[name])
+            and not (looks_like_id(name) or name.startswith("Unnamed: "))
+        ]
+        if not 0 < len(numeric) <= MAX_ATTRIBUTES:
+            raise InputError(
+                f"It has {len(numeric):,} columns of numbers; give 1 to {MAX_ATTRIBUTES:,}."
+            )
+        table = parse_columns(rows, numeric).set_axis(unique_ids(ids))
+        if np.isinf(table).any(axis=None):
+            raise InputError(
+                f"Some values are infinite, in {examples(table.columns[np.isinf(table).any()])}."
+            )
+    if unused := [name for name in names if name not in numeric]:
+        notes.append(f"these columns were not read: {examples(unused, 8)}.")
+    if len(table) < len(city.cells):
+        notes.append(f"it has no row for {len(city.cells) - len(table):,} of the cells.")
+    table = table.reindex(city.cells.index)
+    table.attrs = {"notes": [f"{name_of(source)}: {note}" for note in notes]}
+    return table

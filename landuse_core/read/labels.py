@@ -1,0 +1,185 @@
+"""Seeds and reference labels from a table, points or polygons."""
+
+from collections.abc import Mapping
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+
+from landuse_core.city import City
+from landuse_core.day_parts import ALL_DAY
+from landuse_core.errors import InputError, examples
+from landuse_core.limits import MAX_CLASSES
+from landuse_core.read.columns import find_column, list_columns
+from landuse_core.read.files import Source, name_of, naming
+from landuse_core.read.ids import clean_ids, clean_text
+from landuse_core.read.locating import cells_of, overlaps, read_rows
+from landuse_core.read.tables import read_table
+from landuse_core.spreadsheet import unguard
+
+LEAST_COVER = 0.5
+
+
+def read_labels(
+    source: Source,
+    city: City,
+    *,
+    column: str | None = None,
+    codes: Mapping[str, str] | Source | None = None,
+    crs: str | None = None,
+    skip_unknown: bool = False,
+) -> pd.DataFrame:
+    """Return cell_id, label and day_part. `attrs["notes"]` tells of what was left out.
+
+    Args:
+        source: A table or layer with cell ids; points, where the commonest class in a cell wins;
+            or polygons, where the class with the most area wins in cells at least half covered.
+        city: Whose cells are meant.
+        column: The column of classes or codes, where it is not recognised.
+        codes: A class for each code, or a table of the two. Other codes are left out.
+        crs: For coordinates whose file does not say.
+        skip_unknown: Leave out ids that are not in the city, where they would be refused.
+    """
+    class_of = codes if codes is None or isinstance(codes, Mapping) else read_code_map(codes)
+    with naming(name_of(source)):
+        rows, id_column, notes = read_rows(source, city, crs)
+        names = [name for name in rows.columns if name not in {id_column, "geometry"}]
+        column = label_column(names, column)
+        is_table = not isinstance(rows, gpd.GeoDataFrame)
+        table = pd.DataFrame({"label": _classes(rows[column], class_of, notes, guarded=is_table)})
+        part = find_column(names, "day_part")
+        table["day_part"] = _day_parts(rows[part], city, guarded=is_table) if part else ALL_DAY
+        if "note" in names:
+            table["note"] = unguard(clean_text(rows["note"])) if is_table else rows["note"]
+        table = table.dropna(subset="label")
+        if id_column:
+            ids = cells_of(rows.loc[table.index, id_column], city, notes, skip_unknown=skip_unknown)
+            table = _one_each(table.assign(cell_id=ids).dropna(subset="cell_id"))
+        else:
+            table = _by_place(
+                gpd.GeoDataFrame(table, geometry=rows.geometry[table.index]), city, notes
+            )
+        if table.empty:
+            raise InputError(" ".join(["It gives no cell of the city a label.", *notes]))
+        if (count := table["label"].nunique()) > MAX_CLASSES:
+            raise InputError(
+                f"'{column}' has {count:,} classes and the limit is {MAX_CLASSES}. Choose another "
+                "column, or give a map from its codes to classes."
+            )
+    table = table.astype({"label": "category"}).reset_index(drop=True)
+    table = table[["cell_id", *table.columns.drop("cell_id")]]
+    table.attrs = {"notes": [f"{name_of(source)}: {note}" for note in notes]}
+    return table
+
+
+def label_column(names: list[str], given: str | None = None) -> str:
+    """Return the column of classes: the one named, a likely one, or the only one."""
+    others = [name for name in names if name != find_column(names, "day_part")]
+    if found := find_column(names, "label", given) or (len(others) == 1 and others[0]):
+        return found
+    raise InputError(f"No column gives the land use. Name one label. {list_columns(names)}")
+
+
+def read_code_map(source: Source) -> dict[str, str]:
+    """Read a table of two columns under a header: a zoning code, and its class."""
+    table = read_table(source)
+    with naming(name_of(source)):
+        if table.shape[1] < 2:
+            raise InputError("A map of codes needs two columns: code and label.")
+        code = table.columns[0]
+        label = find_column(list(table.columns[1:]), "label") or table.columns[1]
+        pairs = pd.Series(table[label].array, clean_ids(table[code])).dropna()
+        kinds = pairs.groupby(level=0).nunique()
+        if (kinds > 1).any():
+            raise InputError(f"Some codes have two classes: {examples(kinds.index[kinds > 1])}.")
+    return pairs.to_dict()
+
+
+def dominant_area(
+    city: City, polygons: gpd.GeoDataFrame, column: str, least_cover: float = 0
+) -> pd.Series:
+    """Return, by cell_id, the value of a column whose polygons cover most of each cell.
+
+    Cells of which the polygons together cover no more than `least_cover` are left out.
+    """
+    pieces = overlaps(city, polygons)
+    pieces["label"] = polygons[column].array[pieces["polygon"].to_numpy()]
+    area = pieces.groupby(["cell", "label"], observed=True)["area_m2"].sum()
+    cover = area.groupby("cell").sum()
+    covered = cover.index[cover / city.ground.area_m2[cover.index] > least_cover - 1e-6]
+    largest = area.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("cell")
+    labels = largest.set_index("cell")["label"][covered]
+    return labels.set_axis(city.cells.index[covered]).rename(column)
+
+
+def _classes(
+    values: pd.Series, class_of: Mapping[str, str] | None, notes: list[str], *, guarded: bool
+) -> pd.Series:
+    labels = clean_ids(values) if class_of or values.dtype == float else clean_text(values)
+    labels = unguard(labels) if guarded else labels
+    if labels.isna().any():
+        notes.append(f"rows without a label were left out ({labels.isna().sum():,}).")
+    if class_of:
+        classes = labels.map({str(code): name for code, name in class_of.items()}).astype("str")
+        if len(unmapped := labels[classes.isna()].dropna()):
+            notes.append(
+                f"rows whose code has no class were left out ({len(unmapped):,}): "
+                f"{examples(unmapped.unique(), 8)}."
+            )
+        labels = classes
+    # "Home" and "home" are one class, under the spelling that comes first.
+    return labels.groupby(labels.str.casefold()).transform("first")
+
+
+def _day_parts(values: pd.Series, city: City, *, guarded: bool) -> pd.Series:
+    text = clean_text(values).fillna(ALL_DAY)
+    text = unguard(text) if guarded else text
+    known = {name.casefold(): name for name in (ALL_DAY, *city.day_parts)} | {"all day": ALL_DAY}
+    parts = text.str.casefold().map(known)
+    if parts.isna().any():
+        raise InputError(
+            f"There is no day part {examples(text[parts.isna()].unique())}. "
+            f"Use {', '.join([ALL_DAY, *city.day_parts])}."
+        )
+    return parts
+
+
+def _one_each(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.drop_duplicates(["cell_id", "day_part", "label"])
+    if (twice := table.duplicated(["cell_id", "day_part"])).any():
+        cells = examples(table["cell_id"][twice].unique())
+        raise InputError(f"Some cells have two different labels: {cells}. Keep one each.")
+    return table
+
+
+def _by_place(shapes: gpd.GeoDataFrame, city: City, notes: list[str]) -> pd.DataFrame:
+    is_area = shapely.get_dimensions(shapes.geometry.array) == 2
+    parts = [pd.DataFrame(columns=["cell_id", "label", "day_part"], dtype="str")]
+    for day_part, polygons in shapes[is_area].groupby("day_part"):
+        labels = dominant_area(city, polygons, "label", LEAST_COVER)
+        parts.append(labels.reset_index().assign(day_part=day_part))
+        notes.append(
+            f"its polygons cover at least half of {len(labels):,} cells, which get a label."
+        )
+    if not is_area.all():
+        points = shapes[~is_area]
+        cells = city.ground.shapes
+        middles = points.representative_point().to_crs(cells.crs)
+        point, cell = cells.sindex.query(middles, predicate="intersects")
+        point, first = np.unique(point, return_index=True)
+        if len(point) < len(points):
+            notes.append(f"points outside the cells were left out ({len(points) - len(point):,}).")
+        placed = points.iloc[point].assign(cell_id=city.cells.index[cell[first]])
+        votes = placed.groupby(["cell_id", "day_part", "label"]).size()
+        best = votes[
+            votes == votes.groupby(["cell_id", "day_part"]).transform("max")
+        ].index.to_frame(index=False)
+        tied = best.duplicated(["cell_id", "day_part"], keep=False)
+        if tied.any():
+            cells_tied = best["cell_id"][tied].unique()
+            notes.append(
+                f"cells whose points tie get no label ({len(cells_tied):,}): {examples(cells_tied)}."
+            )
+        parts.append(best[~tied])
+    return pd.concat(parts).drop_duplicates(["cell_id", "day_part"], keep="last")

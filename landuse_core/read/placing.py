@@ -1,0 +1,89 @@
+"""A tally onto cells: by id, or from towers."""
+
+from dataclasses import replace
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from landuse_core.activity import Activity
+from landuse_core.errors import InputError, examples
+from landuse_core.read import grids, towers
+from landuse_core.read.area import StudyArea
+from landuse_core.read.cells import read_cells
+from landuse_core.read.files import Source
+from landuse_core.read.findings import unmatched_ids
+from landuse_core.read.layouts import Layout
+from landuse_core.read.options import ReadOptions
+from landuse_core.read.polygons import read_polygons
+from landuse_core.read.tally import Tally
+
+Placed = tuple[gpd.GeoDataFrame, Activity, list[str]]
+
+
+def by_id(
+    tally: Tally, layout: Layout, cells: Source | None, area: StudyArea, options: ReadOptions
+) -> Placed:
+    """Give each cell the activity that carries its id."""
+    kind = grids.parse_grid(options.grid)[0] if options.grid else "h3"
+    if cells is not None:
+        column = layout.keys.get("cell") or layout.keys.get("tower")
+        shapes, notes = read_cells(cells, options.crs, column, list(tally.ids))
+        if options.grid and kind != "square":
+            shapes = shapes.rename(index=lambda text: grids.standard_id(text, kind) or text)
+        notes += unmatched_ids(tally, shapes.index, "cells")
+    elif kind != "square" and (options.grid or grids.standard_id(next(iter(tally.ids)), kind)):
+        shapes, notes = grids.cells_from_ids(tally.ids, kind), []
+    else:
+        raise InputError(
+            f"Nothing says where ids such as {examples(tally.ids)} lie. Give a file of cells or "
+            "of towers, or the grid h3 or geohash if they are such ids."
+        )
+    shapes, clipped = area.clip(shapes)
+    return shapes, tally.activity(shapes.index, tuple(options.weekend)), notes + clipped
+
+
+def from_towers(
+    tally: Tally,
+    layout: Layout,
+    cells: Source | None,
+    positions: Source | None,
+    area: StudyArea,
+    options: ReadOptions,
+) -> Placed:
+    """Spread towers' activity over cells, a grid, or the towers' own Voronoi polygons."""
+    if positions is None:
+        # The rows carry coordinates, which the tally took as their ids.
+        ids = pd.Series(list(tally.ids))
+        positions = ids.str.split(" / ", expand=True).set_axis(list(layout.position), axis=1)
+        positions["tower_id"] = ids
+    points = towers.read_towers(
+        positions, options.crs, layout.keys.get("tower") or layout.keys.get("cell")
+    )
+    notes = points.attrs["notes"] + unmatched_ids(tally, points.index, "towers")
+    if idle := [tower for tower in points.index if tower not in tally.ids]:
+        notes.append(f"Towers without a row count as silent ({len(idle):,}): {examples(idle)}.")
+
+    shapes, found = _cells_for(points, cells, area, options)
+    weights = towers.tower_weights(points, shapes, options.spread)
+    by_tower = tally.activity(points.index, tuple(options.weekend))
+    if options.spread == "area":
+        share = tally.totals().reindex(points.index, fill_value=0).to_numpy()
+        if (lost := np.dot(share, 1 - weights.sum(axis=0))) > 0.0005:
+            found.append(f"{lost:.1%} of the activity belongs to ground outside the cells.")
+    shapes = shapes.assign(towers=towers.masts_in(points, shapes))
+    return shapes, replace(by_tower, values=towers.spread(by_tower, weights)), notes + found
+
+
+def _cells_for(
+    points: gpd.GeoSeries, cells: Source | None, area: StudyArea, options: ReadOptions
+) -> tuple[gpd.GeoDataFrame, list[str]]:
+    if options.grid:
+        boundary = area.boundary if cells is None else read_polygons(cells, options.crs)
+        around = towers.service_area(points) if boundary is None else boundary
+        return area.clip(grids.make_grid(options.grid, around))
+    if cells is None:
+        return replace(area, boundary=None).clip(towers.voronoi_cells(points, area.boundary))
+    shapes, notes = read_cells(cells, options.crs)
+    shapes, clipped = area.clip(shapes)
+    return shapes, notes + clipped
