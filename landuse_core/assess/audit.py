@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from landuse_core.assess.estimates import Estimates, cells_needed, estimate
 from landuse_core.assess.sampling import MIN_PER_STRATUM, Strata, drawing_order
-from landuse_core.day_parts import part_holding
+from landuse_core.day_parts import ALL_DAY, part_holding
 from landuse_core.errors import InputError
 from landuse_core.project import Project, Stroke, log
 from landuse_core.project.database import transaction
@@ -72,6 +72,11 @@ class Audit:
         cells = [cell for cells in self.rounds if answered.issuperset(cells) for cell in cells]
         return self.answers["label"].loc[cells]
 
+    @property
+    def open_answers(self) -> pd.DataFrame:
+        """The answers of the round that is not yet finished."""
+        return self.answers.drop(self.truth.index)
+
     @cached_property
     def estimates(self) -> Estimates | None:
         """The figures, once a round is finished with at least one label."""
@@ -114,7 +119,9 @@ def load_audit(project: Project) -> Audit | None:
     """Return the project's audit, under the classes' present names, if one was drawn."""
     stored = project.get(KEY)
     audit = stored and _from_stored(project, stored)
-    return audit if audit and audit.sample else None
+    # New activity may have come without the audit's cells or its day part.
+    parts = {ALL_DAY, *project.city.day_parts, *range(24)}
+    return audit if audit and audit.sample and audit.settings.day_part in parts else None
 
 
 def start_audit(

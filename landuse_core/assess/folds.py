@@ -13,12 +13,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.neighbors import KDTree
 
 from landuse_core.city import City
 from landuse_core.day_parts import ALL_DAY, DayPart
 from landuse_core.errors import InputError
 from landuse_core.labels import Labels, labels_for, rows_for
+from landuse_core.methods.ssk.geography import neighbours_within_radius
 
 FOLDS = 5
 MIN_PLACES = 6
@@ -73,7 +73,8 @@ def make_folds(
     cells = city.cells.index.get_indexer(labels.index)
     codes = labels.cat.codes.to_numpy()
     centres_m = city.ground.centres_m[cells]
-    near = _near(centres_m, city.ground.sizes_m[cells])
+    near = neighbours_within_radius(centres_m, city.ground.sizes_m[cells]) > 0
+    near += near.T
     strokes = _strokes(seeds, labels, city, day_part)
     places = _places(near, strokes, centres_m, codes, most=max(len(labels) // count, 8))
 
@@ -102,14 +103,6 @@ def active_labels(city: City, labels: Labels, day_part: DayPart) -> pd.Series:
     return series.iloc[order[~city.activity.silent[cells[order]]]]
 
 
-def _near(centres_m: NDArray[np.float64], sizes_m: NDArray[np.float64]) -> sparse.csr_array:
-    """Link cells of which either lies in the other's smoothing radius, 3 half-diagonals."""
-    found = KDTree(centres_m).query_radius(centres_m, 1.5 * np.hypot(*sizes_m.T))
-    starts = np.cumsum([0, *map(len, found)])
-    links = sparse.csr_array((np.ones(starts[-1], bool), np.concatenate(found), starts))
-    return links + links.T
-
-
 def _strokes(seeds: Labels, labels: pd.Series, city: City, day_part: DayPart) -> NDArray[np.intp]:
     """Number the strokes from 0. A label that belongs to none is a stroke of its own."""
     numbers = np.arange(len(labels))
@@ -131,7 +124,9 @@ def _places(
 ) -> NDArray[np.intp]:
     """Join strokes that lie near each other, then cut the chains of more than `most` cells."""
     first, second = near.nonzero()
-    touching = sparse.coo_array((np.ones(len(first)), (strokes[first], strokes[second])))
+    touching = sparse.coo_array(
+        (np.ones(len(first)), (strokes[first], strokes[second])), (strokes.max() + 1,) * 2
+    )
     places = connected_components(touching, directed=False)[1][strokes]
     stroke_centres_m = pd.DataFrame(centres_m).groupby(strokes).transform("mean").to_numpy()
 

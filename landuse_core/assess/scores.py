@@ -88,6 +88,12 @@ class Scores:
         table = self.per_class
         return float(table["f1"][table["share"] > 0].mean())
 
+    @property
+    def baseline_f1(self) -> float:
+        """The macro-F1 of always answering the commonest class."""
+        classes = (self.confusion.sum(axis=1) > 0).sum()
+        return _ratio(2 * self.baseline / (1 + self.baseline), classes)
+
 
 def score(truth: pd.Series, predicted: pd.Series, weights: pd.Series | None = None) -> Scores:
     """Score the cells of `truth`, which must hold no seeds. All three Series are by cell_id."""

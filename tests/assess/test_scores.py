@@ -22,6 +22,8 @@ def test_scores_match_scikit_learn_whatever_the_row_order(seed):
     table = scores.per_class.loc[list("abc"), ["precision", "recall", "f1"]]
     np.testing.assert_allclose(table.T, expected)
     assert scores.macro_f1 == pytest.approx(expected[2].mean())
+    always = metrics.f1_score(truth, ["a"] * 80, average="macro", **weighted)
+    assert scores.baseline_f1 == pytest.approx(always)
     assert scores.commonest == "a"
     assert scores.baseline == pytest.approx(weights[truth == "a"].sum() / weights.sum())
 

@@ -1,0 +1,35 @@
+"""How good the map is."""
+
+import streamlit as st
+
+from landuse_core.assess.summary import Summary, audit_summary
+from landuse_core.assess.validation import accuracy_curve
+from landuse_ui.accuracy import show_classes, show_confusion_map, show_headline, validated
+from landuse_ui.frame import open_page
+
+with open_page("Accuracy") as workspace:
+    if validation := validated(workspace, workspace.settings, "accuracy"):
+        from landuse_ui.accuracy_charts import confusion_chart, stop_chart
+
+        result, stop_fraction = workspace.result(), workspace.settings.stop_fraction
+        scores = validation.scores(stop_fraction)
+        if audited := audit_summary(workspace.project, result):
+            st.info(f"This map has been audited. {audited}", icon=":material/verified:")
+        if scores.cells:
+            show_headline(Summary(validation.source, scores))
+        else:
+            st.info("No cell with a true label is classified yet. Raise the share to classify.")
+
+        left, right = st.columns(2, gap="large")
+        with left:
+            st.subheader("Accuracy as more is classified", anchor=False)
+            stop_chart(accuracy_curve(validation, result), stop_fraction)
+        if scores.cells:
+            with right:
+                st.subheader("Confusion matrix", anchor=False)
+                confusion_chart(scores.confusion)
+            st.subheader("Class by class", anchor=False)
+            show_classes(scores)
+
+        st.subheader("Where it goes wrong (geographical confusion map)", anchor=False)
+        show_confusion_map(workspace, from_reference=validation.source == "reference")
