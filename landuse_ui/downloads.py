@@ -1,7 +1,10 @@
 """The one way in which a page hands out a file."""
 
+import re
 import secrets
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import streamlit as st
 
@@ -33,3 +36,16 @@ def download(
         icon=":material/download:",
         disabled=disabled,
     )
+
+
+def written(file_name: str, write: Callable[[Path], object]) -> bytes:
+    """Return the bytes that `write` puts at a temporary path with the name's suffix."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"export{Path(file_name).suffix}")
+        write(path)
+        return path.read_bytes()
+
+
+def name_for(*words: object, suffix: str) -> str:
+    """Join words into a file name that every system accepts."""
+    return re.sub(r"[\W_]+", "-", " ".join(map(str, words)).lower()).strip("-")[:100] + suffix

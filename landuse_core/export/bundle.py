@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
+import shapely
+from numpy.typing import NDArray
 
 from landuse_core.city import City
 from landuse_core.export.names import field_names
@@ -43,3 +47,14 @@ class Bundle:
     def stacked(self) -> gpd.GeoDataFrame:
         """The tables as one, for the other formats."""
         return pd.concat(self.tables, ignore_index=True)
+
+    @cached_property
+    def context_lines(self) -> NDArray[np.object_]:
+        """The context's lines and outlines around the city, in ground metres."""
+        ground = self.city.ground.shapes
+        layers = [layer.geometry.to_crs(ground.crs).to_numpy() for layer in self.context.values()]
+        parts = shapely.get_parts(np.concatenate([np.empty(0, object), *layers]))
+        lines = np.concatenate(
+            [parts[shapely.get_dimensions(parts) == 1], shapely.get_rings(parts)]
+        )
+        return shapely.get_parts(shapely.clip_by_rect(lines, *ground.total_bounds))

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from landuse_core.errors import InputError, examples
 
 SHORT_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,9}")
-SHORT_NAMES = {"building_id": "bldg_id", "cell_label": "cell_label"}
 
 
 def field_names(prefix: str, texts: Iterable[str]) -> list[str]:
@@ -32,9 +31,10 @@ def short_names(fields: Sequence[str], chosen: Mapping[str, str]) -> dict[str, s
     names = dict(chosen)
     for number, name in enumerate(fields):
         if name not in names:
-            short = SHORT_NAMES.get(name, name)[:10].rstrip("_")
+            short = name[:10].rstrip("_")
             if not short.isascii():
-                short = f"p_{sum(field.startswith('p_') for field in fields[: number + 1])}"
+                prefix = name[:2]
+                short = f"{prefix}{sum(f.startswith(prefix) for f in fields[: number + 1])}"
             names[name] = _unused(short, names.values(), 10)
     return {name: names[name] for name in fields}
 

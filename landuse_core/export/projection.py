@@ -3,9 +3,9 @@
 import geopandas as gpd
 import numpy as np
 import pyproj
-import shapely
 
 from landuse_core.errors import InputError
+from landuse_core.read.polygons import split_at_antimeridian
 
 WGS84 = pyproj.CRS(4326)
 
@@ -27,20 +27,6 @@ def reproject(table: gpd.GeoDataFrame, crs: pyproj.CRS) -> gpd.GeoDataFrame:
         moved = table.to_crs(crs)
     except pyproj.exceptions.ProjError:
         raise InputError(f"The city cannot be shown in {crs.name}. Choose another CRS.") from None
-    shapes = moved.geometry.to_numpy().copy()
-    west, _, east, _ = shapely.bounds(shapes).T
-    if np.isinf(west).any() or np.isinf(east).any():
+    if np.isinf(moved.total_bounds).any():
         raise InputError(f"The city lies outside {crs.name}. Choose another CRS.")
-    if crs.is_geographic:
-        for row in np.flatnonzero((east - west > 180) | (east > 180) | (west < -180)):
-            shapes[row] = _cut_at_antimeridian(shapes[row])
-    return moved.set_geometry(gpd.GeoSeries(shapes, moved.index, crs))
-
-
-def _cut_at_antimeridian(shape: shapely.Geometry) -> shapely.Geometry:
-    whole = shapely.transform(shape, lambda xy: np.column_stack([xy[:, 0] % 360, xy[:, 1]]))
-    whole = shapely.make_valid(whole, method="structure")
-    east = whole & shapely.box(0, -90, 180, 90)
-    west = shapely.transform(whole & shapely.box(180, -90, 360, 90), lambda xy: xy - (360, 0))
-    parts = shapely.get_parts([east, west])
-    return shapely.multipolygons(parts[shapely.area(parts) > 0])
+    return moved.set_geometry(split_at_antimeridian(moved.geometry))

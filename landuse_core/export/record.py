@@ -12,8 +12,9 @@ from urllib.parse import quote
 import pandas as pd
 
 from landuse_core.city import City
-from landuse_core.day_parts import DayPart
+from landuse_core.day_parts import DayPart, DayParts
 from landuse_core.methods import get_method
+from landuse_core.project import LandUse
 from landuse_core.result import Result
 from landuse_core.settings import Settings
 
@@ -30,8 +31,10 @@ class Record:
         credit: Who published the data.
         settings: The method, its options and the sliders. None for seeds, which no method made.
         day_parts: Those that were mapped.
+        hours: The city's day parts, as they were then.
         fingerprint: Equal for equal maps, whatever their classes are called.
         revision: The last entry of the project's label log that counted, if there is a project.
+        classes: The project's classes then. Renaming and merging are not in the label log.
         scenario: The project's scenario, if one was chosen.
         content: "cells", "zones", "buildings" or "seeds".
         crs: The one asked for, or None for the source's.
@@ -47,8 +50,10 @@ class Record:
     credit: str
     settings: Settings | None = None
     day_parts: Sequence[DayPart] = ()
+    hours: DayParts = field(default_factory=dict)
     fingerprint: str = ""
     revision: int | None = None
+    classes: Sequence[LandUse] = ()
     scenario: str | None = None
     content: str = "cells"
     crs: str | None = None
@@ -61,7 +66,7 @@ class Record:
     @classmethod
     def of(cls, city: City, results: Sequence[Result] = (), **more: Any) -> "Record":
         """Describe a city's maps, one for each day part."""
-        record = cls(city.name, city.simulated, city.credit, **more)
+        record = cls(city.name, city.simulated, city.credit, hours=dict(city.day_parts), **more)
         if not results:
             return record
         parts = [result.settings.day_part for result in results]
@@ -73,7 +78,10 @@ class Record:
     def from_json(cls, text: str) -> "Record":
         """Read what `to_json` wrote."""
         values = json.loads(text)
-        return cls(**values | {"settings": values["settings"] and Settings(**values["settings"])})
+        values["settings"] = values["settings"] and Settings(**values["settings"])
+        values["hours"] = {name: tuple(span) for name, span in values["hours"].items()}
+        values["classes"] = [LandUse(**land_use) for land_use in values["classes"]]
+        return cls(**values)
 
     def to_json(self) -> str:
         """Write the record as one line of ASCII."""

@@ -24,9 +24,9 @@ def replacing(path: Path, protect: Iterable[PathLike] = ()) -> Iterator[Path]:
         protect: The inputs, which it may not replace under any name.
     """
     if path.exists() and any(Path(kept).exists() and path.samefile(kept) for kept in protect):
-        raise InputError(f"{path} is one of the inputs. Give the export another name.")
+        raise InputError(f"{path.name} is one of the inputs. Give the export another name.")
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise InputError(f"{path} is a folder or read-only. Give the export another name.")
+        raise InputError(f"{path.name} is a folder or read-only. Give the export another name.")
     target = path.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -41,4 +41,6 @@ def replacing(path: Path, protect: Iterable[PathLike] = ()) -> Iterator[Path]:
             draft.replace(target)
     except (OSError, sqlite3.Error, DataLayerError, DataSourceError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} could not be written ({cause}). Nothing was changed.") from error
+        raise InputError(
+            f"{path.name} could not be written ({cause}). Nothing was changed."
+        ) from error

@@ -3,11 +3,11 @@
 import geopandas as gpd
 import pandas as pd
 
+from landuse_core.buildings import carry
 from landuse_core.city import City
-from landuse_core.day_parts import ALL_DAY
 from landuse_core.errors import InputError
 from landuse_core.export.names import field_names
-from landuse_core.labels import labels_for
+from landuse_core.labels import Labels, label_table
 from landuse_core.result import Result
 
 
@@ -33,16 +33,24 @@ def cell_table(city: City, result: Result) -> gpd.GeoDataFrame:
     return gpd.GeoDataFrame(table.reset_index(), geometry=city.cells.geometry.array)
 
 
-def seed_table(city: City, seeds: pd.Series | pd.DataFrame) -> gpd.GeoDataFrame:
+def building_table(
+    city: City, result: Result, footprints: gpd.GeoDataFrame | None
+) -> gpd.GeoDataFrame:
+    """Return a row for every footprint: its use, and then its own fields with `b_` in front."""
+    if footprints is None:
+        raise InputError("There are no building footprints. Give a layer of them (--buildings).")
+    carried = carry(city, result, footprints).buildings.reset_index(drop=True)
+    table = carried[["cell_id", "label", "confidence", "area_m2"]]
+    table = table.astype({"cell_id": "str", "label": "str"}).round({"confidence": 6, "area_m2": 2})
+    own = carried.drop(columns=[*table, carried.active_geometry_name])
+    # Lists and dates, which not every format holds, go as text.
+    own = own.astype(dict.fromkeys(own.select_dtypes(exclude=["number", "bool"]), "str"))
+    table = table.join(own.set_axis(field_names("b_", map(str, own.columns)), axis=1))
+    return gpd.GeoDataFrame(table, geometry=carried.geometry.array)
+
+
+def seed_table(city: City, seeds: Labels) -> gpd.GeoDataFrame:
     """Return a row for every seed, with the author, time and note of those from a project."""
-    if isinstance(seeds, pd.Series):
-        seeds = labels_for(seeds, city).reset_index()
-    if seeds.empty:
-        raise InputError("There are no seeds to export. Label some cells first.")
-    if "day_part" not in seeds:
-        seeds = seeds.assign(day_part=ALL_DAY)
-    for day_part in seeds["day_part"].unique():
-        labels_for(seeds, city, day_part)
-    fields = seeds.filter(["cell_id", "label", "day_part", "author", "time", "note"]).astype("str")
-    shapes = city.cells.geometry.loc[fields["cell_id"]].array
-    return gpd.GeoDataFrame(fields.reset_index(drop=True), geometry=shapes)
+    table = label_table(seeds, city).reset_index(drop=True)
+    fields = table.filter(["cell_id", "label", "day_part", "author", "time", "note"]).astype("str")
+    return gpd.GeoDataFrame(fields, geometry=city.cells.geometry.loc[fields["cell_id"]].array)

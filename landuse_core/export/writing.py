@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import geopandas as gpd
 import pandas as pd
@@ -15,7 +16,7 @@ from landuse_core.export.geopackage import copy_other_layers
 from landuse_core.export.projection import WGS84, parse_crs, reproject
 from landuse_core.export.record import Record
 from landuse_core.export.replacing import PathLike, replacing
-from landuse_core.export.tables import cell_table, seed_table, share_fields
+from landuse_core.export.tables import building_table, cell_table, seed_table, share_fields
 from landuse_core.export.zones import zone_table
 from landuse_core.labels import Labels
 from landuse_core.palette import next_colour
@@ -34,9 +35,8 @@ def write_map(
     buildings: gpd.GeoDataFrame | None = None,
     short_names: Mapping[str, str] | None = None,
     context: Mapping[str, gpd.GeoDataFrame] | None = None,
-    revision: int | None = None,
-    scenario: str | None = None,
     protect: Iterable[PathLike] = (),
+    **origin: Any,
 ) -> Record:
     """Write a map as a GIS layer, a style or a print map. If that fails, no file is changed.
 
@@ -52,9 +52,8 @@ def write_map(
         buildings: Footprints, for content="buildings".
         short_names: A shapefile's field names, where the defaults do not suit.
         context: Streets, districts and the like to draw on a print map.
-        revision: The project's label revision, for the record.
-        scenario: The project's scenario, for the record.
         protect: Files that must not be replaced, such as the inputs.
+        **origin: A project's `revision`, `classes` and `scenario`, for the record.
     """
     results = [result] if isinstance(result, Result) else list(result)
     _check(city, results)
@@ -68,15 +67,14 @@ def write_map(
     record = Record.of(
         city,
         results,
-        revision=revision,
-        scenario=scenario,
         content=content,
         crs=None if crs is None else str(crs),
         min_zone_ha=float(min_zone_ha),
         short_names=dict(short_names or {}),
         fields=share_fields(results[0]) if content == "cells" else {},
+        **origin,
     )
-    legend = class_colours(results[0].classes, colours)
+    legend = _legend(results[0].classes, colours)
     return _write(Bundle(city, tables, legend, record, context or {}), Path(path), protect)
 
 
@@ -89,24 +87,39 @@ def write_seeds(
     crs: str | int | None = None,
     short_names: Mapping[str, str] | None = None,
     context: Mapping[str, gpd.GeoDataFrame] | None = None,
-    revision: int | None = None,
     protect: Iterable[PathLike] = (),
+    **origin: Any,
 ) -> Record:
     """Write seeds alone, so that `read_labels` gives them back. See `write_map` for the rest."""
     table = seed_table(city, seeds)
     record = Record.of(
         city,
-        revision=revision,
         content="seeds",
         crs=None if crs is None else str(crs),
         short_names=dict(short_names or {}),
+        **origin,
     )
     labels = seeds if isinstance(seeds, pd.Series) else seeds["label"]
-    legend = class_colours(labels.astype("category").cat.categories, colours)
+    legend = _legend(labels.astype("category").cat.categories, colours)
     return _write(Bundle(city, [table], legend, record, context or {}), Path(path), protect)
 
 
-def class_colours(classes: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
+def write_differences(
+    city: City,
+    result: Result,
+    places: gpd.GeoDataFrame,
+    path: PathLike,
+    *,
+    colours: Mapping[str, str] | None = None,
+    **origin: Any,
+) -> Record:
+    """Write the `places` of `zoning.find_differences`. See `write_map` for the rest."""
+    record = Record.of(city, [result], content="differences", **origin)
+    legend = _legend(result.classes, colours)
+    return _write(Bundle(city, [places], legend, record, {}), Path(path), ())
+
+
+def _legend(classes: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
     """Return each class's given colour, or else the next one of the palette."""
     known = dict(given or {})
     return {str(name): known.setdefault(name, next_colour(known.values())) for name in classes}
@@ -134,10 +147,13 @@ def _table(
         return cell_table(city, result)
     if content == "zones":
         return zone_table(city, result, min_zone_ha)
+    if content == "buildings":
+        return building_table(city, result, buildings)
     raise InputError(f"There is no content '{content}'. Use cells, zones or buildings.")
 
 
 def _write(bundle: Bundle, path: Path, protect: Iterable[PathLike]) -> Record:
+    """Put a bundle in the CRS of its record, and write it in the format of the path."""
     file_format, record = format_of(path), bundle.record
     if all(table.empty for table in bundle.tables):
         raise InputError(f"There are no {record.content} to export with these choices.")

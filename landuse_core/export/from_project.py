@@ -1,0 +1,106 @@
+"""Exports of a project, and making an earlier one again."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import geopandas as gpd
+
+from landuse_core.day_parts import DayPart
+from landuse_core.errors import InputError
+from landuse_core.export.formats import format_of
+from landuse_core.export.reading import read_record
+from landuse_core.export.record import Record, fingerprint
+from landuse_core.export.replacing import PathLike
+from landuse_core.export.snapshot import Snapshot
+from landuse_core.export.writing import write_map, write_seeds
+from landuse_core.progress import Progress, quietly
+from landuse_core.project import Project
+from landuse_core.result import Result
+from landuse_core.settings import Settings
+
+
+def export_project(
+    project: Project,
+    path: PathLike,
+    settings: Settings | None = None,
+    *,
+    day_parts: Sequence[DayPart] = (),
+    revision: int | None = None,
+    progress: Progress = quietly,
+    **choices: Any,
+) -> Record:
+    """Classify a project afresh and write the map, or its seeds. The project is only read.
+
+    Args:
+        project: An open project.
+        path: See `write_map`.
+        settings: By default, the project's saved ones.
+        day_parts: By default, that of the settings.
+        revision: By default, the latest labels.
+        progress: Told of each step.
+        **choices: Those of `write_map`; `content` may also be "seeds".
+    """
+    format_of(Path(path))
+    snapshot, settings = Snapshot.now(project, revision), settings or project.settings
+    parts = [] if choices.get("content") == "seeds" else day_parts or [settings.day_part]
+    results = snapshot.maps(settings, parts, progress)
+    progress(len(parts) / (len(parts) + 1), "Writing")
+    record = _write(project, snapshot, results, path, **choices)
+    progress(1, "Done")
+    return record
+
+
+def rebuild(project: Project, earlier: PathLike, path: PathLike, **choices: Any) -> Record:
+    """Make an earlier export's map again, in any format, or refuse if it would differ.
+
+    Its content, CRS, minimum zone size and short names hold unless `choices` gives others.
+    """
+    file_format, record = format_of(Path(path)), read_record(earlier)
+    snapshot = Snapshot.behind(project, record)
+    results = snapshot.maps(record.settings, record.day_parts) if record.settings else []
+    if results and fingerprint(results) != record.fingerprint:
+        raise InputError(
+            f"{project.path.name} does not give the map in {Path(earlier).name}. That was made "
+            f"from another project, other activity or another version ({record.version})."
+        )
+    content = choices.get("content", record.content)
+    if content != "seeds" and not results:
+        raise InputError(f"{Path(earlier).name} holds seeds, so there is no map to make again.")
+    recorded = {
+        "content": content,
+        "crs": record.crs if file_format.takes_crs else None,
+        "min_zone_ha": record.min_zone_ha if content == "zones" else 0,
+        "short_names": record.short_names if content == record.content else {},
+        "scenario": record.scenario,
+    }
+    return _write(project, snapshot, results, path, **recorded | choices)
+
+
+def _write(
+    project: Project,
+    snapshot: Snapshot,
+    results: Sequence[Result],
+    path: PathLike,
+    *,
+    content: str = "cells",
+    min_zone_ha: float = 0,
+    buildings: gpd.GeoDataFrame | None = None,
+    protect: Iterable[PathLike] = (),
+    **choices: Any,
+) -> Record:
+    shared = {"colours": snapshot.colours, "context": project.layers(), **snapshot.origin}
+    shared |= {"protect": [project.path, *protect], **choices}
+    if content == "seeds":
+        return write_seeds(snapshot.city, snapshot.seeds, path, **shared)
+    if content == "buildings" and buildings is None:
+        buildings = next(iter(project.layers("buildings").values()), None)
+    return write_map(
+        snapshot.city,
+        results,
+        path,
+        content=content,
+        min_zone_ha=min_zone_ha,
+        buildings=buildings,
+        **shared,
+    )

@@ -1,0 +1,78 @@
+"""A project held still at one label revision, so that every part of an export agrees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from landuse_core.city import City
+from landuse_core.classification import classify_with
+from landuse_core.day_parts import DayPart
+from landuse_core.errors import InputError
+from landuse_core.export.record import Record
+from landuse_core.progress import Progress, quietly
+from landuse_core.project import LandUse, Project
+from landuse_core.project.classes import standing_for
+from landuse_core.result import Result
+from landuse_core.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A city, its seeds and its classes, whatever other people do to the project meanwhile."""
+
+    city: City
+    seeds: pd.DataFrame
+    classes: Sequence[LandUse]
+    revision: int
+
+    @classmethod
+    def now(cls, project: Project, revision: int | None = None) -> "Snapshot":
+        """Take the latest labels, or those of a revision, under today's class names."""
+        latest = project.revision
+        if revision is not None and not 0 <= revision <= latest:
+            raise InputError(
+                f"{project.path.name} has no label revision {revision}. Its last is {latest}."
+            )
+        revision = latest if revision is None else revision
+        seeds, classes = project.seeds(revision), project.all_classes
+        return cls(project.city, _named(seeds, classes), classes, revision)
+
+    @classmethod
+    def behind(cls, project: Project, record: Record) -> "Snapshot":
+        """Take the labels, classes and day parts that an earlier export was made from."""
+        then = cls.now(project, record.revision)
+        if record.hours != then.city.day_parts:
+            then = replace(then, city=replace(then.city, day_parts=record.hours))
+        if not record.classes:
+            return then
+        if not then.seeds["class_id"].isin([c.id for c in record.classes]).all():
+            raise InputError(f"That export was not made from {project.path.name}.")
+        return replace(then, seeds=_named(then.seeds, record.classes), classes=record.classes)
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """The colour of each class in use."""
+        return {c.name: c.colour for c in self.classes if c.merged_into is None}
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """What a record needs in order to come back here."""
+        return {"revision": self.revision, "classes": self.classes}
+
+    def maps(
+        self, settings: Settings, day_parts: Sequence[DayPart], progress: Progress = quietly
+    ) -> list[Result]:
+        """Classify each day part."""
+        results = []
+        for number, part in enumerate(day_parts):
+            progress(number / (len(day_parts) + 1), f"Classifying: {part}")
+            results.append(classify_with(self.city, self.seeds, replace(settings, day_part=part)))
+        return results
+
+
+def _named(seeds: pd.DataFrame, classes: Sequence[LandUse]) -> pd.DataFrame:
+    names = {class_id: land_use.name for class_id, land_use in standing_for(classes).items()}
+    in_use = [land_use.name for land_use in classes if land_use.merged_into is None]
+    return seeds.assign(label=pd.Categorical(seeds["class_id"].map(names), in_use))

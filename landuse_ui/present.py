@@ -1,0 +1,182 @@
+"""The Present page's parts. Its choices live in the page's link, and nothing is saved."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from landuse_core.areas import area_colours, class_areas, recorded_day_parts
+from landuse_core.classification import classify_with
+from landuse_core.day_parts import ALL_DAY, DayPart, describe, parse_day_part
+from landuse_core.errors import InputError
+from landuse_core.export.record import Record
+from landuse_core.methods import get_method
+from landuse_core.palette import NO_DATA
+from landuse_core.result import Result
+from landuse_core.settings import Settings
+from landuse_ui.background import job
+from landuse_ui.frame import PAGES, rerun_when
+from landuse_ui.sidebar import bound
+from landuse_ui.text import plain, show_template
+from landuse_ui.workspace import Workspace
+
+PLAY_STEP_S = 2
+
+
+@dataclass(frozen=True)
+class Showing:
+    """What the link asks for."""
+
+    scenario: str | None
+    settings: Settings
+    fade: bool
+
+
+def showing(workspace: Workspace) -> Showing:
+    """Read the link, and move on to the next day part if it is time."""
+    link, scenarios = st.query_params, workspace.project.scenarios()
+    scenario = link.get("scenario")
+    if scenario and scenario not in scenarios:
+        st.warning(plain(f"There is no scenario '{scenario}' any more. This is the current map."))
+        scenario = None
+    settings = scenarios[scenario] if scenario else workspace.settings
+    part = parse_day_part(link.get("day_part", str(settings.day_part)))
+    try:
+        workspace.city.hours(part)
+    except InputError as error:
+        st.warning(plain(f"{error} This is the map of the whole day."))
+        part = ALL_DAY
+    if time.monotonic() >= st.session_state.get("next part at", float("inf")):
+        parts = _named_parts(workspace)
+        part = parts[(parts.index(part) + 1) % len(parts) if part in parts else 0]
+        st.session_state["next part at"] = time.monotonic() + PLAY_STEP_S
+    if link.get("day_part") != str(part):
+        link["day_part"] = str(part)
+    return Showing(scenario, replace(settings, day_part=part), link.get("fade") != "0")
+
+
+def show_heading(workspace: Workspace, shown: Showing) -> None:
+    """Show the title, the day parts with play, and the few other choices."""
+    city, part = workspace.city, shown.settings.day_part
+    subtitle = " · ".join(filter(None, [describe(part, city.day_parts), shown.scenario]))
+    show_template("present_title", city=city, subtitle=subtitle)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        playing = "next part at" in st.session_state
+        st.button(
+            "Pause" if playing else "Play",
+            icon=":material/pause:" if playing else ":material/play_arrow:",
+            on_click=_play,
+            args=(not playing,),
+            disabled=len(_named_parts(workspace)) < 2,
+            key="play",
+        )
+        st.segmented_control(
+            "Day part",
+            list(dict.fromkeys([*recorded_day_parts(city), part])),
+            format_func=lambda each: plain(describe(each, city.day_parts)),
+            required=True,
+            label_visibility="collapsed",
+            **bound("present part", part, _choose_part),
+        )
+        st.toggle("Fade uncertain cells", **_linked("fade", shown.fade))
+        if scenarios := workspace.project.scenarios():
+            st.selectbox(
+                "Scenario",
+                scenarios,
+                None,
+                placeholder="Current settings",
+                label_visibility="collapsed",
+                width=180,
+                **_linked("scenario", shown.scenario),
+            )
+        st.space("stretch")
+        st.page_link(PAGES["Home"], label="Leave", icon=":material/close:")
+
+
+def through_the_day(workspace: Workspace, settings: Settings) -> dict[DayPart, Result] | None:
+    """Return every day part's map, or None while they are being made."""
+    whole_day = replace(settings, day_part=ALL_DAY)
+    question = workspace.question(whole_day)
+    city, seeds = workspace.city, workspace.project.seeds()
+
+    def classify() -> dict[DayPart, Result]:
+        parts = recorded_day_parts(city)
+        return {p: classify_with(city, seeds, replace(settings, day_part=p)) for p in parts}
+
+    day = job("through the day")
+    if not day.ask(question, classify, wait_s=0):
+        return None
+    return {part: each.stopped(settings.stop_fraction) for part, each in (day.answer or {}).items()}
+
+
+def show_legend(workspace: Workspace, result: Result, *, fade: bool) -> None:
+    """Show each class's share of the area."""
+    areas = class_areas(workspace.city, result)
+    show_template(
+        "present_legend",
+        shares=areas / areas.sum(),
+        colours=area_colours(workspace.project.colours),
+        no_data=NO_DATA if (result.no_data & ~result.classified).any() else None,
+        faded=get_method(result.settings.method).share_name if fade else None,
+    )
+
+
+def show_shift(
+    workspace: Workspace, areas: dict[DayPart, pd.Series], title: str, now: DayPart
+) -> None:
+    """Draw a column of shares for each named day part."""
+    columns = [
+        (describe(part, workspace.city.day_parts), area / area.sum(), part == now)
+        for part, area in areas.items()
+        if part != ALL_DAY and area.sum()
+    ]
+    if len(columns) > 1:
+        colours = area_colours(workspace.project.colours)
+        show_template("present_shift", title=title, columns=columns, colours=colours)
+
+
+def show_credits(workspace: Workspace, shown: Showing) -> None:
+    """Say whose data it is and how the map was made."""
+    city, revision = workspace.city, workspace.project.revision
+    record = Record.of(city, settings=shown.settings, revision=revision)
+    st.caption(plain(f"{city.credit} {record.summary}"))
+
+
+def keep_fresh(workspace: Workspace, labels_seen: int) -> None:
+    """Run the page again for new labels, finished maps, or the next day part."""
+    day = job("through the day")
+    rerun_when(
+        lambda: (
+            day.has_news
+            or time.monotonic() >= st.session_state.get("next part at", float("inf"))
+            or workspace.project.version("labels") != labels_seen
+        )
+    )
+
+
+def _named_parts(workspace: Workspace) -> list[DayPart]:
+    return [*recorded_day_parts(workspace.city)[1:]] or [ALL_DAY]
+
+
+def _play(on: bool) -> None:
+    if on:
+        st.session_state["next part at"] = time.monotonic()
+    else:
+        st.session_state.pop("next part at", None)
+
+
+def _choose_part(part: DayPart) -> None:
+    _play(False)
+    st.query_params["day_part"] = str(part)
+
+
+def _linked(name: str, value: Any) -> dict[str, Any]:
+    def change(new: str | bool | None) -> None:
+        if new is None:
+            st.query_params.pop(name, None)
+        else:
+            st.query_params[name] = new if isinstance(new, str) else str(int(new))
+
+    return bound(f"present {name}", value, change)

@@ -1,0 +1,25 @@
+"""GIS layers, styles, print maps and the report."""
+
+import streamlit as st
+
+from landuse_ui import exporting
+from landuse_ui.frame import PAGES, follow_labels, open_page
+from landuse_ui.map import Paint, show_map
+
+with open_page("Export") as workspace:
+    if workspace.project.seeds().empty:
+        st.info("There is nothing to export yet. Label a few cells of each land use first.")
+        st.page_link(PAGES["Label"], label="Go to Label")
+    else:
+        left, right = st.columns(2, gap="large")
+        with left:
+            layer, report = st.tabs(["GIS layer or print map", "Report"])
+            with layer:
+                exporting.show_layer_export(workspace)
+            with report:
+                exporting.show_report_export(workspace)
+        with right:
+            exporting.show_source(workspace)
+            paint = Paint.of(workspace.result(), workspace.project.colours)
+            show_map(workspace, paint, key="export", height="calc(100vh - 170px)")
+    follow_labels(workspace)
