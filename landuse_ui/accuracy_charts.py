@@ -61,7 +61,7 @@ def sweep_chart(grid: pd.DataFrame) -> None:
     """Draw accuracy over sigma and stop fraction."""
     chart = alt.Chart(grid).encode(
         alt.X("sigma:O", title=SIGMA).axis(labelAngle=0),
-        alt.Y("stop_fraction:O", title="Share to classify", axis=PERCENT, sort="descending"),
+        alt.Y("stop_fraction:O", title="Share to classify", sort="descending").axis(format=".0%"),
         tooltip=["sigma:O", _percent("accuracy"), _percent("baseline", "Commonest class"), "cells"],
     )
     span = (grid["accuracy"].min() - 0.001, grid["accuracy"].max())
@@ -78,7 +78,7 @@ def class_chart(table: pd.DataFrame, figure: str, colours: Mapping[str, str]) ->
         alt.Color("class:N", title=None, scale=scale).legend(orient="top", columns=4),
         tooltip=["class:N", "sigma:Q", _percent(figure)],
     )
-    st.altair_chart(lines.mark_line(point=True), height=320)
+    st.altair_chart(lines.mark_line(point=True), height=400)
 
 
 def _beside_baseline(table: pd.DataFrame, x: alt.X, tips: list[Any]) -> alt.Chart:

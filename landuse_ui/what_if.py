@@ -101,14 +101,14 @@ def show_side_by_side(workspace: Workspace) -> None:
     one, two = workspace.result(), workspace.result(other)
     changed = changed_cells(one, two)
     sides = [("Present", one), (name or "Other", two)]
+    st.markdown(f"**{changed.sum():,} cells differ** ({changed.mean():.1%}). They are outlined.")
     scores = []
     for number, (column, (title, result)) in enumerate(zip(st.columns(2), sides, strict=True)):
         with column:
             st.markdown(f"**{plain(title)}**: {plain(describe_settings(result.settings))}")
-            paint = Paint.of(result, project.colours, outlined=changed)
+            paint = Paint.of(result, project.colours, outlined=changed, seeds=None)
             show_map(workspace, paint, key=f"what if {number}", height=420)
             scores.append((st.container(), result))
-    st.markdown(f"**{changed.sum():,} cells differ** ({changed.mean():.1%}). They are outlined.")
     if changed.any():
         table = changes(one, two).set_axis(["Present", "Other", "Cells"], axis=1)
         st.dataframe(

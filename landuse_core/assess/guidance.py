@@ -1,7 +1,7 @@
 """What to tell someone who is labelling: whether more labels help, and whether a method would.
 
-Both take many runs. So they go by the labels up to the last milestone, of which there is one for
-each 15% of growth, and answer from memory until the next.
+Both take many runs. So they answer from memory until the labels reach the next milestone, of which
+there is one for each 15% of growth, or until a label from before the last one changes.
 """
 
 from collections.abc import Callable
@@ -25,8 +25,10 @@ from landuse_core.settings import Settings
 T = TypeVar("T")
 
 GROWTH = 1.15
-FOLDS = 3
+CURVE_FOLDS = 3
 CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+# Early curves have flat stretches that say nothing of later labels.
+MIN_SHARE_FOR_HINT = 0.025
 MIN_PLACES_FOR_HINT = 40
 WORTHWHILE_GAIN = 0.02
 # The general-purpose methods. The Compare page scores them all.
@@ -72,10 +74,10 @@ def learning_curve(
 ) -> LearningCurve | None:
     """Score the maps of the first eighth, quarter, half and so on of the labels, if enough."""
     city, reference = project.city, project.reference()
-    seeds = _up_to_milestone(project, settings)
+    seeds = _as_they_came(project, settings)
 
     def compute() -> LearningCurve:
-        folds = folds_for(city, seeds, reference, settings.day_part, count=FOLDS)
+        folds = folds_for(city, seeds, reference, settings.day_part, count=CURVE_FOLDS)
         runs = {}
         for number, share in enumerate(CURVE_SHARES):
             progress(number / len(CURVE_SHARES), "Scoring earlier maps")
@@ -84,22 +86,27 @@ def learning_curve(
             runs[len(early)] = validate(city, replace(folds, splits=splits), settings)
         return _curve(runs)
 
-    return _remembered(city, "learning", settings, [seeds, reference], compute)
+    return _remembered(city, "learning", settings, [_up_to_milestone(seeds), reference], compute)
 
 
 def advice(project: Project, result: Result, *, progress: Progress = quietly) -> Advice:
     """Say whether the map fails to beat the commonest class, and whether another method would."""
     city, settings = project.city, result.settings
-    seeds = _up_to_milestone(project, settings)
+    seeds = _as_they_came(project, settings)
     own, switch = _remembered(
-        city, "advice", settings, [seeds], lambda: _try_rivals(city, seeds, settings, progress)
+        city,
+        "advice",
+        settings,
+        [_up_to_milestone(seeds)],
+        lambda: _try_rivals(city, seeds, settings, progress),
     ) or (None, Advice())
-    if project.reference() is not None:
-        summary = summarise(project, result, progress=progress)
-    else:
+    # The kept folds only clear a good map. A warning quotes the present headline figure.
+    scores = own.scores(settings.stop_fraction) if own else None
+    cleared = scores and scores.cells and not Summary("cross-validation", scores).warning
+    if cleared and project.reference() is None:
         summary = audit_summary(project, result)
-        if not summary and own and (scores := own.scores(settings.stop_fraction)).cells:
-            summary = Summary("cross-validation", scores)
+    else:
+        summary = summarise(project, result, progress=progress)
     return replace(switch, warning=summary.warning if summary else "")
 
 
@@ -110,6 +117,7 @@ def _curve(runs: dict[int, Validation]) -> LearningCurve:
     rows = [(labels, run.right().mean(), baseline) for labels, run in runs.items()]
     gain, error = paired_gain(runs[half], runs[last])
     enough = min(last, len(runs[last].right())) >= MIN_PLACES_FOR_HINT
+    enough &= last >= MIN_SHARE_FOR_HINT * runs[last].active
     levelled_off = enough and gain + error < WORTHWHILE_GAIN
     change = f"going from {half:,} to {last:,} labels changed accuracy by {gain * 100:+.1f} points."
     hint = ""
@@ -124,7 +132,7 @@ def _curve(runs: dict[int, Validation]) -> LearningCurve:
 def _try_rivals(
     city: City, seeds: pd.DataFrame, settings: Settings, progress: Progress
 ) -> tuple[Validation, Advice]:
-    folds = make_folds(city, seeds, settings.day_part, count=FOLDS)
+    folds = make_folds(city, seeds, settings.day_part)
     own = validate(city, folds, settings, progress=progress)
     best, best_gain = Advice(), WORTHWHILE_GAIN
     for name in RIVALS:
@@ -144,13 +152,16 @@ def _try_rivals(
     return own, best
 
 
-def _up_to_milestone(project: Project, settings: Settings) -> pd.DataFrame:
-    """Return the day part's first seeds. A file's come in no order, as it may be sorted."""
+def _as_they_came(project: Project, settings: Settings) -> pd.DataFrame:
+    """Return the day part's seeds, oldest first. A file's are shuffled, as it may be sorted."""
     seeds = rows_for(project.seeds(), project.city, settings.day_part).reset_index()
     lot = pd.util.hash_array(seeds["cell_id"].to_numpy(object))
     order = np.lexsort((lot, seeds["revision"].to_numpy(int)))
-    milestone = int(GROWTH ** np.floor(np.log(len(seeds) + 1) / np.log(GROWTH)))
-    return seeds.iloc[order[:milestone]][["cell_id", "label", "stroke"]].reset_index(drop=True)
+    return seeds.iloc[order][["cell_id", "label", "stroke"]].reset_index(drop=True)
+
+
+def _up_to_milestone(seeds: pd.DataFrame) -> pd.DataFrame:
+    return seeds[: int(GROWTH ** np.floor(np.log(len(seeds) + 1) / np.log(GROWTH)))]
 
 
 def _remembered(

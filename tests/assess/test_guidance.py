@@ -4,6 +4,7 @@ import pytest
 from landuse_core import classification
 from landuse_core.assess import guidance
 from landuse_core.assess.guidance import Advice, advice, learning_curve
+from landuse_core.assess.summary import summarise
 from landuse_core.methods.interface import Method, Votes
 from landuse_core.project import Project, Stroke
 from landuse_core.settings import Settings
@@ -46,6 +47,12 @@ def test_the_hint_comes_when_labels_stop_helping(tmp_path, reference):
     assert curve.table["accuracy"][1] > 0.9
 
 
+def test_an_early_flat_stretch_gives_no_hint(tmp_path):
+    assert not learning_curve(
+        make_project(tmp_path, 0.2, 42, reference=True), Settings()
+    ).levelled_off
+
+
 def test_no_such_hint_while_they_help(tmp_path):
     curve = learning_curve(make_project(tmp_path, 3, 16, reference=True), Settings())
     assert not curve.levelled_off
@@ -57,6 +64,7 @@ def test_a_poor_map_is_called_so_and_a_better_method_named(tmp_path, runs):
     project = make_project(tmp_path, 0.2)
     found = advice(project, project.classify())
     assert "better than calling every cell" in found.warning
+    assert found.warning == summarise(project, project.classify()).warning
     assert found.better_method == "fusion"
     assert "100% against" in found.reason
     assert advice(project, project.classify(Settings("fusion"))) == Advice()
@@ -71,7 +79,7 @@ def test_an_equal_method_is_not_advised(tmp_path, runs, monkeypatch):
 
 def test_one_more_label_costs_no_runs(tmp_path, runs):
     project = make_project(tmp_path, 0.2, 105)
-    result = project.classify()
+    result = project.classify(Settings("fusion"))
     before = advice(project, result), learning_curve(project, Settings())
     runs.clear()
     project.record(Stroke("Ann"), ["c1"], project.classes[0].id)
