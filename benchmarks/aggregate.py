@@ -1,0 +1,165 @@
+"""Time `aggregate` on simulated records against pandas doing the same job, and at a larger size.
+
+    python -m benchmarks.aggregate [--folder DIR] [--compare 20000000] [--large 100000000]
+
+Each run is a process of its own. Imports are not timed. Records in --folder are reused.
+"""
+
+import argparse
+import multiprocessing
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+
+from landuse_core.activity import WEEK, Activity
+from landuse_core.city import City
+from landuse_core.events import aggregate
+from landuse_core.events.counts import KINDS, SLOT, channels
+from landuse_core.events.screening import kind_of
+from landuse_core.events.simulate import simulate_records
+from landuse_core.events.writing import write_city
+from landuse_core.read.cells import read_cells
+from landuse_core.read.towers import read_towers, spread, tower_weights
+from landuse_core.simulate import simulate_city
+
+MIN_PEOPLE = 15
+TARGET_RATIO = 3
+TARGET_BYTES = 2e9
+
+Job = Callable[[Path, Path, Path], None]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What one run took."""
+
+    wall_s: float
+    cpu_s: float
+    peak_bytes: int
+
+
+def with_duckdb(inputs: Path, cells: Path, out: Path) -> None:
+    """The product."""
+    aggregate(inputs / "records", out, towers=inputs / "towers.csv", cells=cells, pool="day")
+
+
+def with_pandas(inputs: Path, cells: Path, out: Path) -> None:
+    """The same figures in memory, with Arrow's threaded reader and integers for every key.
+
+    It trusts its input, where the product checks each row and hashes the ids.
+    """
+    towers = read_towers(inputs / "towers.csv")
+    coded = pa.dictionary(pa.int32(), pa.string())
+    types = {"user_id": pa.string(), "tower_id": coded, "type": coded, "duration": pa.float32()}
+    typed = pyarrow.csv.ConvertOptions(column_types=types)
+    files = sorted((inputs / "records").iterdir())
+    raw = pa.concat_tables(
+        pyarrow.csv.read_csv(f, convert_options=typed) for f in files
+    ).to_pandas()
+    tower, kind, clock = raw["tower_id"].cat, raw["type"].cat, raw["timestamp"].dt
+    records = pd.DataFrame(
+        {
+            "person": raw["user_id"].factorize()[0],
+            "place": towers.index.get_indexer(tower.categories)[tower.codes],
+            "date": raw["timestamp"].to_numpy("datetime64[D]").astype(np.int32),
+            "day": clock.day_of_week,
+            "hour": clock.hour,
+            "kind": np.array([KINDS.index(kind_of(name)) for name in kind.categories])[kind.codes],
+            "duration": raw["duration"],
+        }
+    )
+    both = {"records": ("person", "size"), "people": ("person", "nunique")}
+    slots = records.groupby(SLOT).agg(**both).rename(columns={"records": "events"})
+    kinds = records.groupby([*SLOT, "kind"]).agg(**both).unstack(fill_value=0)
+    for code, name in enumerate(KINDS):
+        for figure in both:
+            slots[f"{name}_{figure}"] = kinds.get((figure, code), 0)
+    calls = records[(records["kind"] == 0) & (records["duration"] > 0)].groupby(SLOT)
+    slots["habit_duration_s"] = calls["duration"].mean()[calls["person"].nunique() >= MIN_PEOPLE]
+    visits = records[["place", "hour", "person", "date"]].drop_duplicates()
+    contact = visits.groupby(["place", "hour"]).agg(**both)
+    contact_days = (contact["records"] / contact["people"]).rename("contact_days")
+    slots = slots[slots["people"] >= MIN_PEOPLE].reset_index().join(contact_days, ["place", "hour"])
+
+    observed = records.groupby(["day", "hour"])["date"].nunique().unstack().to_numpy(np.int32)
+    table = channels(slots, MIN_PEOPLE).set_index(SLOT)
+    values = np.zeros((len(towers), 7, 24, table.shape[1]), np.float32)
+    values[tuple(slots[SLOT].to_numpy().T)] = table
+    values[..., 0] /= observed
+    activity = Activity(values, WEEK, tuple(table.columns), observed)
+    shapes, _ = read_cells(cells)
+    spread_out = replace(activity, values=spread(activity, tower_weights(towers, shapes)))
+    write_city(City(shapes, spread_out), None, out)
+
+
+def _measured(job: Job, inputs: Path, cells: Path, out: Path) -> Cost:
+    peak, process = 0, psutil.Process()
+
+    def watch() -> None:
+        nonlocal peak
+        while True:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+
+    threading.Thread(target=watch, daemon=True).start()
+    wall, cpu = time.perf_counter(), time.process_time()
+    job(inputs, cells, out)
+    return Cost(time.perf_counter() - wall, time.process_time() - cpu, peak)
+
+
+def run(job: Job, records: int, folder: Path, out: Path) -> Cost:
+    """Simulate the records unless they are there, then run the job in a new process."""
+    inputs, cells = folder / str(records), folder / "cells.parquet"
+    if not (inputs / "complete").exists() or not cells.exists():
+        simulation = simulate_city()
+        simulate_records(simulation, records, inputs)
+        simulation.city.cells.to_parquet(cells)
+        (inputs / "complete").touch()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        cost = pool.submit(_measured, job, inputs, cells, out / job.__name__).result()
+    print(
+        f"{job.__name__:12} {records:>12,} records  {cost.wall_s:6.1f} s  "
+        f"{cost.cpu_s:6.1f} s of CPU  {cost.peak_bytes / 1e9:5.2f} GB",
+        flush=True,
+    )
+    return cost
+
+
+def main() -> int:
+    """Print the figures, and fail if a target is missed."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, help="where to keep the simulated records")
+    parser.add_argument("--compare", type=int, default=20_000_000, help="records for both")
+    parser.add_argument("--large", type=int, default=100_000_000, help="0 leaves this run out")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch)
+        folder = args.folder or out
+        ours, theirs = (run(job, args.compare, folder, out) for job in (with_duckdb, with_pandas))
+        tables = [pd.read_parquet(path) for path in out.glob("with_*/activity.parquet")]
+        # Means that fall on a half may be rounded either way.
+        pd.testing.assert_frame_equal(*tables, rtol=0.03)
+        np.testing.assert_allclose(*(table["events"] for table in tables), rtol=1e-4)
+        ratio = theirs.wall_s / ours.wall_s
+        print(f"Same table, {ratio:.1f} times as fast as pandas (target {TARGET_RATIO}).")
+        if not args.large:
+            return int(ratio < TARGET_RATIO)
+        large = run(with_duckdb, args.large, folder, out)
+    growth = (large.wall_s / args.large) / (ours.wall_s / args.compare)
+    print(f"Time per record at {args.large:,} is {growth:.2f} times that at {args.compare:,}.")
+    print(f"Peak memory {large.peak_bytes / 1e9:.2f} GB (target {TARGET_BYTES / 1e9:g}).")
+    return int(ratio < TARGET_RATIO or large.peak_bytes > TARGET_BYTES or growth > 1.25)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,38 @@
+"""What the aggregation asks of DuckDB or Spark. All else is written once, in Narwhals."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+import narwhals as nw
+import pandas as pd
+
+from landuse_core.events.sources import Source
+
+Frame = nw.LazyFrame[Any]
+
+
+class Engine(Protocol):
+    """Runs queries on more records than fit in memory."""
+
+    def load(
+        self, sources: Sequence[Source], prepare: Callable[[Frame], Frame], key: str
+    ) -> list[Frame]:
+        """Read the files once, as `decoding` describes, prepare the records and `split` them."""
+
+    def split(self, frames: Iterable[Frame], key: str) -> list[Frame]:
+        """Store frames as parts that can be worked on alone. Equal keys share a part."""
+
+    def keep(self, frame: Frame) -> AbstractContextManager[Frame]:
+        """Compute a frame once, for several queries."""
+
+    def lookup(self, table: pd.DataFrame) -> Frame:
+        """Hand a small table to the engine, to join with records."""
+
+    def explain(self, error: Exception) -> BaseException | None:
+        """Return what to raise for an engine's error, quoting none of it; None for other errors."""
+
+
+def fetch(frame: Frame) -> pd.DataFrame:
+    """Run a query whose result is small."""
+    return frame.collect("pyarrow").to_pandas()

@@ -1,0 +1,151 @@
+"""Records into the engine, each with its place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import geopandas as gpd
+import narwhals as nw
+import numpy as np
+import pandas as pd
+import shapely
+
+from landuse_core.errors import InputError, examples
+from landuse_core.events.engine import Engine, Frame, fetch
+from landuse_core.events.places import STEPS, Places, join_antennas, locate, peopled_area, snap
+from landuse_core.events.sources import Source
+from landuse_core.limits import MAX_CELLS
+from landuse_core.read import files, grids
+from landuse_core.read.area import StudyArea
+from landuse_core.read.cells import read_cells
+from landuse_core.read.layers import with_crs
+from landuse_core.read.options import ReadOptions
+from landuse_core.read.placing import _cells_for as cells_for
+from landuse_core.read.polygons import read_polygons
+from landuse_core.read.towers import read_towers
+
+DEFAULT_GRID = "h3:9"
+
+
+@dataclass(frozen=True, eq=False)
+class Geography:
+    """What the user gave to say where things are."""
+
+    cells: files.Source | None
+    towers: files.Source | None
+    area: StudyArea
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """Decoded records with a `place`, which is null where it is not known.
+
+    Attributes:
+        parts: The records, split by place.
+        places: What the numbers in `place` stand for.
+        unplaced: What is wrong with a record that has no place.
+        notes: What was off in the cells and towers.
+        follows_people: Whether the cells were drawn where the records are. Then a cell's mere
+            presence tells that someone was there.
+    """
+
+    parts: list[Frame]
+    places: Places
+    unplaced: str
+    notes: list[str]
+    follows_people: bool = False
+
+
+def load(
+    engine: Engine, sources: Sequence[Source], given: Geography, options: ReadOptions
+) -> Loaded:
+    """Read records that name a tower, name a cell, or have a position."""
+    by_id = "tower" in sources[0].columns
+    if by_id and given.towers is None:
+        return _by_cell_id(engine, sources, given, options)
+    if given.cells is None and not options.grid:
+        options = replace(options, grid=DEFAULT_GRID)
+    if not by_id:
+        return _by_position(engine, sources, given, options)
+    points = read_towers(given.towers, options.crs, sources[0].name_of("tower"))
+    cells, notes = cells_for(points, given.cells, given.area, options)
+    masts, antennas = join_antennas(points)
+    parts = _load_by_id(engine, sources, antennas)
+    unplaced = f"no tower among those given, whose ids look like {examples(points.index, 2)}"
+    return Loaded(parts, Places(cells, masts), unplaced, points.attrs["notes"] + notes)
+
+
+def _load_by_id(engine: Engine, sources: Sequence[Source], ids: pd.DataFrame) -> list[Frame]:
+    lookup = engine.lookup(ids)
+    return engine.load(
+        sources, lambda rows: rows.join(lookup, on="tower", how="left").drop("tower"), "place"
+    )
+
+
+def _numbered(ids: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame({"tower": ids, "place": np.arange(len(ids), dtype=np.int32)})
+
+
+def _by_cell_id(
+    engine: Engine, sources: Sequence[Source], given: Geography, options: ReadOptions
+) -> Loaded:
+    column = sources[0].name_of("tower")
+    if given.cells is not None:
+        cells, notes = read_cells(given.cells, options.crs, column)
+        cells, clipped = given.area.clip(cells)
+        parts = _load_by_id(engine, sources, _numbered(cells.index))
+        unplaced = f"no cell among those given, whose ids look like {examples(cells.index, 2)}"
+        return Loaded(parts, Places(cells), unplaced, notes + clipped)
+
+    nowhere = InputError(
+        f"Nothing says where the ids in '{column}' lie. Give the towers (--towers) or the cells "
+        "(--cells), or --grid h3 or geohash if they are such ids."
+    )
+    kind, size = grids.parse_grid(options.grid or DEFAULT_GRID)
+    if size is not None:
+        raise nowhere
+    records = nw.concat(engine.load(sources, lambda rows: rows, "person"))
+    ids = fetch(records.select("tower").drop_nulls().unique().head(MAX_CELLS + 1))
+    if len(ids) > MAX_CELLS:
+        raise InputError(f"'{column}' has more ids than the limit of {MAX_CELLS:,} cells.")
+    standard = ids["tower"].map(lambda text: grids.standard_id(text, kind))
+    if standard.isna().all():
+        raise nowhere
+    cells, _ = given.area.clip(grids.cells_from_ids(standard.dropna().sort_values(), kind))
+    ids["place"] = cells.index.get_indexer(standard).astype(np.int32)
+    located = records.join(engine.lookup(ids[ids["place"] >= 0]), on="tower", how="left")
+    parts = engine.split([located.drop("tower")], "place")
+    return Loaded(parts, Places(cells), f"no {kind} id in the study area", [], follows_people=True)
+
+
+def _by_position(
+    engine: Engine, sources: Sequence[Source], given: Geography, options: ReadOptions
+) -> Loaded:
+    roles = sources[0].place_roles
+    if given.towers is not None:
+        raise InputError("Towers were given, but no column names one. Use --column tower=NAME.")
+    if roles[0] == "x" and not options.crs:
+        raise InputError("The records have x and y. Give their CRS (--crs EPSG:32632, say).")
+    origin = gpd.GeoDataFrame(geometry=[shapely.Point(0, 0)])
+    crs = with_crs(origin, options.crs if roles[0] == "x" else "EPSG:4326").crs
+    step = STEPS["degree" if crs.is_geographic else "metre"]
+    cells, notes = _given_cells(given, options)
+    parts = engine.load(sources, lambda rows: snap(rows, roles, step), "person")
+    follows_people = cells is None
+    if cells is None:
+        around = peopled_area(parts, step, crs, options.min_people)
+        cells = grids.make_grid(options.grid or DEFAULT_GRID, around)
+    cells, clipped = given.area.clip(cells)
+    places = Places(cells)
+    parts = locate(engine, parts, places, step, crs)
+    return Loaded(parts, places, "no position in any cell", notes + clipped, follows_people)
+
+
+def _given_cells(
+    given: Geography, options: ReadOptions
+) -> tuple[gpd.GeoDataFrame | None, list[str]]:
+    if given.cells is not None and not options.grid:
+        return read_cells(given.cells, options.crs)
+    boundary = (
+        given.area.boundary if given.cells is None else read_polygons(given.cells, options.crs)
+    )
+    return None if boundary is None else grids.make_grid(options.grid or DEFAULT_GRID, boundary), []

@@ -1,0 +1,108 @@
+"""The local day and hour of each distinct moment in the records, and which hours were recorded.
+
+There are few distinct moments, so time zones and date formats are dealt with here, in one way for
+both engines, and joined to the records afterwards.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from landuse_core.activity import WEEK
+from landuse_core.errors import InputError
+from landuse_core.events.decoding import MOMENT_S
+from landuse_core.read import slots
+from landuse_core.read.days import DAYS
+from landuse_core.read.options import ReadOptions
+from landuse_core.read.times import find_date_order, local_times
+
+# A clock, a spreadsheet's serial number, 20240325093000, or a date that stands for midnight.
+_LIKE_A_TIME = r"\d[:.]\d\d|^\d{5}(?:[.,]\d+)?$|^20\d{6}T?\d{0,6}$|\d[-/. ]\w+[-/., ]+\d"
+MAX_BAD_TIMES = 100
+STRAY_SHARE = 0.01
+
+
+def place_moments(moments: pd.DataFrame, column: str, options: ReadOptions) -> pd.DataFrame:
+    """Place distinct `moment` and `stamp` pairs, from the time column of that name, in the week.
+
+    Returns:
+        By moment: its local `date`, `day` (0 is Monday), `day_type` (1 is the weekend) and `hour`;
+        its `start_s` and `hour_key`, which run evenly across a change of clock; whether it is
+        `in_range`; and whether its hour is `doubled`. Unreadable moments are left out.
+    """
+    keys = moments["moment"].dropna().astype("int64")
+    exact = keys[keys >= 0]
+    text = pd.to_datetime(exact // 2 * MOMENT_S, unit="s").dt.strftime("%Y-%m-%dT%H:%M")
+    text = text.where(exact % 2 == 0, text + "Z")
+    stamps = moments["stamp"].dropna().astype("str")
+    stamps = stamps[stamps.str.contains(_LIKE_A_TIME)].sort_values()
+    dates = stamps.str.extract(r"^(\d+[-/.]\d+[-/.]\d+)")[0]
+    options = replace(options, date_order=options.date_order or find_date_order([dates]))
+    text = _readable(pd.concat([text, stamps]).rename(column), options.date_order)
+
+    clock, _ = local_times(text, options.timezone, options.date_order)
+    if not text.str.contains(":").any() and (clock == clock.dt.normalize()).all():
+        raise InputError(f"'{column}' has dates but no time of day. Use --column time=NAME.")
+    placed = slots.place({"time": text}, options)
+    day = placed["slot"].to_numpy() // 24 - DAYS.index(WEEK[0])
+    table = {
+        "date": clock.to_numpy("datetime64[D]").astype(np.int32),
+        "day": day.astype(np.int8),
+        "day_type": np.isin(day, [WEEK.index(name) for name in options.weekend]).astype(np.int8),
+        "hour": clock.dt.hour.to_numpy(np.int8),
+        "start_s": placed["minute"].to_numpy() * 60,
+        "hour_key": placed["hour"].to_numpy(),
+        "in_range": day >= 0,
+        "doubled": placed["doubled"].to_numpy(),
+    }
+    return pd.DataFrame(table, pd.Index(keys[text.index], name="moment"))
+
+
+def _readable(text: pd.Series, date_order: str | None) -> pd.Series:
+    """Drop the values that `local_times` refuses, found by halving. Its message quotes them."""
+    bad, doubtful = [], [text] if len(text) else []
+    while doubtful and len(bad) <= MAX_BAD_TIMES:
+        part = doubtful.pop()
+        try:
+            local_times(part, "UTC", date_order)
+        except InputError:
+            if len(part) == 1:
+                bad.append(part.index[0])
+            else:
+                doubtful += [part.iloc[: len(part) // 2], part.iloc[len(part) // 2 :]]
+    if doubtful or len(bad) == len(text):
+        raise not_times(str(text.name))
+    return text.drop(bad)
+
+
+def not_times(column: str) -> InputError:
+    """The error for a time column that holds something else."""
+    return InputError(
+        f"The values in '{column}' are not dates and times like 2024-03-25 09:00:00. Choose "
+        "another column (--column time=NAME), or check the date order."
+    )
+
+
+def in_stray_hours(moments: pd.DataFrame) -> pd.Series:
+    """Return which moments lie in an hour with next to none of the usual number of `records`.
+
+    Those are an outage's leftovers or come from a wrong clock. Taken as recorded, each such hour
+    would drag a mean down by a whole day.
+    """
+    hours = moments.groupby("hour_key").agg(hour=("hour", "first"), records=("records", "sum"))
+    hours = hours.sort_values("records")
+    by_hour = hours.groupby("hour")["records"]
+    # The median over records and not over dates, since stray dates may outnumber the true ones.
+    upper_half = hours["records"].where(by_hour.cumsum() >= by_hour.transform("sum") / 2)
+    usual = upper_half.groupby(hours["hour"]).transform("min")
+    return moments["hour_key"].isin(hours.index[hours["records"] < STRAY_SHARE * usual])
+
+
+def hours_observed(moments: pd.DataFrame, by: str) -> NDArray[np.int32]:
+    """Count the recorded hours, by "day" or "day_type" and by hour of the day."""
+    hours = moments.sort_values("doubled").drop_duplicates("hour_key", keep="last")
+    observed = np.zeros((len(WEEK) if by == "day" else 2, 24), np.int32)
+    np.add.at(observed, (hours[by], hours["hour"]), 1 + hours["doubled"])
+    return observed

@@ -1,0 +1,153 @@
+"""The embedded engine: DuckDB, with the records in parts on disk."""
+
+import math
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import duckdb
+import narwhals as nw
+import pandas as pd
+import pyarrow as pa
+
+from landuse_core.errors import InputError
+from landuse_core.events.decoding import Dialect, projections
+from landuse_core.events.engine import Engine, Frame
+from landuse_core.events.sources import Source
+
+DIALECT = Dialect(
+    digest="cast(hash({}) >> 1 as bigint)",
+    seconds="epoch_us({}) // 1000000",
+    nanoseconds="epoch_ns({}) // 1000000000",
+    group=r"\1",
+)
+MEMORY_LIMIT = "1GB"
+# Each thread holds buffers of its own, and more of them would not fit in the limit.
+MAX_THREADS = 4
+# Parts of this size keep hash tables near the processor's cache. Larger ones spill to disk.
+ROWS_PER_PART = 1_000_000
+MAX_PARTS = 96
+
+
+@contextmanager
+def open_duckdb(scratch: Path) -> Iterator[Engine]:
+    """Start DuckDB with all of its temporary files in `scratch`."""
+    config: dict[str, str | bool | int | float | list[str]] = {
+        "memory_limit": MEMORY_LIMIT,
+        "threads": min(MAX_THREADS, os.cpu_count() or 1),
+        "temp_directory": str(scratch / "spill"),
+        "preserve_insertion_order": False,
+        "autoinstall_known_extensions": False,
+    }
+    with duckdb.connect(config=config) as connection:
+        connection.execute("set enable_progress_bar = false")
+        yield DuckDB(connection, scratch)
+
+
+class DuckDB:
+    """An `Engine` on one connection."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self._connection = connection
+        self._scratch = scratch
+        self._salt = secrets.token_hex(8)
+        self._names = (f"t{number}" for number in count())
+        self._parts = 1
+
+    def load(
+        self, sources: Sequence[Source], prepare: Callable[[Frame], Frame], key: str
+    ) -> list[Frame]:
+        """Read well-formed CSV as such, and any other line by line, so that none is lost."""
+        rows = sum(source.estimated_rows for source in sources)
+        self._parts = min(MAX_PARTS, math.ceil(rows / ROWS_PER_PART))
+        try:
+            return self.split([prepare(self._scan(s, strict=True)) for s in sources], key)
+        except duckdb.InvalidInputException:
+            return self.split([prepare(self._scan(s, strict=False)) for s in sources], key)
+
+    def _scan(self, source: Source, *, strict: bool) -> Frame:
+        # DuckDB takes a path for a pattern, in which a bracketed character stands for itself.
+        paths = [re.sub(r"([*?\[])", r"[\1]", str(path)) for path in source.paths]
+        if source.text is None:
+            rows = self._connection.read_parquet(paths, hive_partitioning=False)
+            fields = ['"{}"'.format(name.replace('"', '""')) for name in rows.columns]
+        else:
+            fields = [f"c{number}" for number in range(len(source.names))]
+            rows = self._connection.read_csv(
+                paths,  # type: ignore[arg-type]
+                auto_detect=False,
+                header=False,
+                skiprows=len(source.text.head),
+                delimiter=source.text.delimiter,
+                columns=dict.fromkeys(fields, "varchar"),
+                quotechar='"' if strict else "",
+                escapechar='"' if strict else "",
+                strict_mode=strict,
+                null_padding=True,
+                compression="gzip" if source.text.gzipped else "none",
+                hive_partitioning=False,
+            )
+            fields = fields if strict else [f"trim({field}, '\"')" for field in fields]
+        roles = {"user": "filename"} | {role: fields[i] for role, i in source.columns.items()}
+        rows = rows.project(", ".join(f"{field} as raw_{role}" for role, field in roles.items()))
+        for columns in projections(source, DIALECT, self._salt):
+            rows = rows.project(", ".join(columns))
+        return nw.from_native(rows)
+
+    def split(self, frames: Iterable[Frame], key: str) -> list[Frame]:
+        """Write a folder of Parquet files for each part."""
+        folder = self._scratch / next(self._names)
+        folder.mkdir()
+        for frame in frames:
+            frame.to_native().query(
+                "records",
+                f"copy (select *, coalesce({key}, 0) % {self._parts} as part from records) "
+                f"to {_literal(folder)} (format parquet, partition_by part, append, "
+                "compression lz4, row_group_size 61440, write_bloom_filter false)",
+            )
+        parts = [[str(file) for file in part.iterdir()] for part in sorted(folder.iterdir())]
+        read = self._connection.read_parquet
+        stored = [nw.from_native(read(files, hive_partitioning=False)) for files in parts]
+        return stored or [frame.head(0)]
+
+    @contextmanager
+    def keep(self, frame: Frame) -> Iterator[Frame]:
+        """Hold the frame in a table, which spills to disk if it must."""
+        name = next(self._names)
+        frame.to_native().create(name)
+        yield nw.from_native(self._connection.table(name))
+        self._connection.execute(f"drop table {name}")
+
+    def lookup(self, table: pd.DataFrame) -> Frame:
+        """Copy the table in, so that the planner knows how small it is."""
+        name = next(self._names)
+        self._connection.from_arrow(pa.Table.from_pandas(table, preserve_index=False)).create(name)
+        return nw.from_native(self._connection.table(name))
+
+    def explain(self, error: Exception) -> BaseException | None:
+        """Name the kind of failure, and the line if DuckDB gives one."""
+        if "Query interrupted" in str(error):
+            return KeyboardInterrupt()
+        if not isinstance(error, duckdb.Error):
+            return None
+        if isinstance(error, duckdb.OutOfMemoryException) or "no space" in str(error).lower():
+            return InputError(
+                "The aggregation ran out of memory or disk space. Free some space in the "
+                "temporary folder, or set TMPDIR to a larger one."
+            )
+        line = re.search(r"Error on Line: (\d+)", str(error))
+        place = f"Line {line[1]} of a records file" if line else "A records file"
+        if "unicode" in str(error).lower():
+            return InputError(f"{place} is not UTF-8 text. Save the file as UTF-8.")
+        return InputError(
+            f"{place} cannot be read ({type(error).__name__}). It may be damaged or cut short: "
+            "copy or export it again."
+        )
+
+
+def _literal(path: Path) -> str:
+    return "'{}'".format(str(path).replace("'", "''"))

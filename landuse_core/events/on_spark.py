@@ -1,0 +1,134 @@
+"""The cluster engine: Spark, which does its own partitioning and spilling."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import narwhals as nw
+import pandas as pd
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark import SparkContext
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession, functions
+
+from landuse_core.errors import InputError
+from landuse_core.events.decoding import Dialect, projections
+from landuse_core.events.engine import Engine, Frame
+from landuse_core.events.sources import Source
+
+DIALECT = Dialect(
+    digest="shiftrightunsigned(xxhash64({}), 1)",
+    seconds="unix_seconds(cast({} as timestamp))",
+    nanoseconds="({} div 1000000000)",
+    group="$1",
+)
+SETTINGS = {
+    # A failed task logs its row and its file's name, which may be a user id.
+    "spark.log.level": "OFF",
+    "spark.executor.syncLogLevel.enabled": "true",
+    "spark.eventLog.enabled": "false",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.ansi.enabled": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
+}
+LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+
+
+@contextmanager
+def open_spark(master: str, scratch: Path) -> Iterator[Engine]:
+    """Start a Spark session of our own, with the driver's temporary files in `scratch`."""
+    if SparkSession.getActiveSession():
+        raise InputError(
+            "A Spark session is already running, and its logs could quote user ids. Stop it first."
+        )
+    settings = SETTINGS | (LOOPBACK if master.startswith("local") else {})
+    settings |= {"spark.local.dir": str(scratch), "spark.sql.warehouse.dir": scratch.as_uri()}
+    builder = SparkSession.builder.master(master).appName("landuse aggregate")
+    try:
+        try:
+            session = builder.config(map={**settings}).getOrCreate()
+        except (Py4JError, PySparkException) as error:
+            reason = " ".join(str(error).splitlines()[:2])
+            raise InputError(
+                f"Spark did not start on '{master}'. Check the address, and that Java 17 or "
+                f"later is installed. {reason}"
+            ) from None
+        with session:
+            yield Spark(session)
+    finally:
+        _stop_java()
+
+
+def _stop_java() -> None:
+    """End the driver's JVM, which would hold on to its settings and its files in `scratch`."""
+    if gateway := SparkContext._gateway:
+        SparkContext._gateway = SparkContext._jvm = None  # type: ignore[assignment]
+        gateway.shutdown()
+        if gateway.proc:
+            gateway.proc.communicate()
+
+
+class Spark:
+    """An `Engine` on one session. The records are always a single part."""
+
+    def __init__(self, session: SparkSession) -> None:
+        self._session = session
+        self._salt = secrets.token_hex(8)
+
+    def load(
+        self, sources: Sequence[Source], prepare: Callable[[Frame], Frame], key: str
+    ) -> list[Frame]:
+        """Read the files, which every executor must see at the same paths."""
+        return self.split([prepare(self._scan(source)) for source in sources], key)
+
+    def _scan(self, source: Source) -> Frame:
+        # Hadoop takes a path for a pattern.
+        paths = [re.sub(r"([*?\[\]{}])", r"\\\1", path.as_posix()) for path in source.paths]
+        fields = [f"c{number}" for number in range(len(source.names))]
+        reader = self._session.read.option("recursiveFileLookup", True)
+        if source.text is None:
+            rows = reader.parquet(*paths).toDF(*fields)
+        else:
+            # Spark cannot skip a title, so the lines down to the header are matched by content.
+            line = functions.col("value")
+            lines = reader.text(paths).filter(~line.isin("", *source.text.head))
+            schema = ", ".join(f"{field} string" for field in fields)
+            parsed = functions.from_csv(line, schema, {"sep": source.text.delimiter, "escape": '"'})
+            rows = lines.select(parsed.alias("row")).select("row.*")
+        roles = {"user": "input_file_name()"}
+        roles |= {role: fields[i] for role, i in source.columns.items()}
+        rows = rows.selectExpr(*(f"{field} as raw_{role}" for role, field in roles.items()))
+        for columns in projections(source, DIALECT, self._salt):
+            rows = rows.selectExpr(*columns)
+        return nw.from_native(rows)
+
+    def split(self, frames: Iterable[Frame], key: str) -> list[Frame]:
+        """Shuffle once by the key, which later groups and windows then need not do."""
+        return [nw.from_native(nw.concat(list(frames)).to_native().repartition(key).persist())]
+
+    @contextmanager
+    def keep(self, frame: Frame) -> Iterator[Frame]:
+        """Cache the frame on the executors."""
+        kept = frame.to_native().persist()
+        yield nw.from_native(kept)
+        kept.unpersist()
+
+    def lookup(self, table: pd.DataFrame) -> Frame:
+        """Send the table to every executor."""
+        rows = self._session.createDataFrame(pa.Table.from_pandas(table, preserve_index=False))
+        return nw.from_native(functions.broadcast(rows))
+
+    def explain(self, error: Exception) -> BaseException | None:
+        """Give Spark's name for the failure."""
+        if not isinstance(error, Py4JError | PySparkException):
+            return None
+        condition = isinstance(error, PySparkException) and error.getCondition()
+        return InputError(
+            f"Spark failed ({condition or type(error).__name__}). Check that the records are "
+            "undamaged, that every executor sees them at the same path, and that it has room."
+        )
