@@ -18,8 +18,8 @@ Block = NDArray[np.floating]
 COMPONENTS = 16
 VOLUME_WEIGHT = 0.7
 TRAIT_WEIGHT = 0.5
-# How much the hours outside a day part count, all together, beside the part's own.
-CONTEXT_WEIGHT = 0.5
+# A block that varies less holds only rounding, such as in the areas of equal cells. It stays small.
+LEAST_SPREAD = 0.02
 
 
 def feature_sources(city: City) -> tuple[str, ...]:
@@ -87,14 +87,14 @@ def pattern(city: City, hours: Sequence[int]) -> Block:
     """Return the daily and weekly pattern: each hour's activity over the cell's own mean.
 
     One mean serves weekdays and the weekend, so the pattern shows a quiet weekend too. The square
-    root evens out the noise of counts.
+    root evens out the noise of counts. The other hours together count no more than the chosen.
     """
     blocks = []
     for profile, chosen in _amounts(city, hours):
         mean = profile.mean(axis=1, keepdims=True)
         shape = np.sqrt(np.divide(profile, mean, out=np.ones_like(profile), where=mean > 0))
         if not chosen.all():
-            shape[:, ~chosen] *= CONTEXT_WEIGHT * np.sqrt(chosen.sum() / (~chosen).sum())
+            shape[:, ~chosen] *= np.sqrt(min(1, chosen.sum() / (~chosen).sum()))
         blocks.append(shape)
     return _scaled(_principal_components(np.hstack(blocks)))
 
@@ -102,10 +102,12 @@ def pattern(city: City, hours: Sequence[int]) -> Block:
 def traits(city: City, hours: Sequence[int]) -> Block:
     """Return the contact and habit channels in the hours, on weekdays and at the weekend."""
     activity = city.activity
-    values = activity.by_day_type[..., activity.traits][city.active][:, :, list(hours)]
-    # An average over nobody is stored as 0 and says nothing, so busy hours count for more.
-    amounts = activity.by_day_type[:, :, list(hours)][..., activity.amounts][city.active]
-    weights = np.nansum(amounts, axis=3, keepdims=True) * ~np.isnan(values)
+    if not activity.traits:
+        return np.empty((len(city.active), 0))
+    in_hours = activity.by_day_type[:, :, list(hours)][city.active]
+    values = in_hours[..., activity.traits]
+    # A trait is an average, so busy hours count for more. One that was withheld is stored as 0.
+    weights = np.nansum(in_hours[..., activity.amounts], axis=3, keepdims=True) * (values > 0)
     total = weights.sum(axis=2)
     means = np.nansum(values * weights, axis=2) / np.where(total > 0, total, np.nan)
     return _scaled(_standardised(np.hstack([means[:, 0], means[:, 1]])))
@@ -142,10 +144,9 @@ def _standardised(block: Block) -> Block:
 
 
 def _scaled(block: Block) -> Block:
-    """Centre a block and give it a total variance of one, unless it only holds rounding error."""
+    """Centre a block and give it a total variance of one."""
     centred = block - block.mean(axis=0, dtype=float)
-    spread = np.sqrt(centred.var(axis=0).sum())
-    return centred / spread if spread > 1e-5 else np.zeros_like(centred)
+    return centred / max(np.sqrt(centred.var(axis=0).sum()), LEAST_SPREAD)
 
 
 def _join(blocks: Sequence[Block]) -> NDArray[np.float32]:

@@ -22,9 +22,9 @@ WEEKS = 4
 CHANNELS = ("calls", "texts", "data")
 LOCATION_ERROR_M = (50, 350)
 # The mean share of a cell's people who are there for some other use than the cell's own.
-MIXED_USE = 0.2
+MIXED_USE = 0.3
 
-# Close to planners' custom: yellow homes, red shops, purple industry, blue offices, green idle land.
+# Close to planners' custom: pale homes, red shops, purple industry, blue offices, green open land.
 CLASS_COLOURS = {
     "Residential": COLOURS[12],
     "Commercial": COLOURS[4],
@@ -146,10 +146,11 @@ def simulate_city(cells: int = 3000, random_state: int = 0) -> Simulation:
 def _crowds(town: Town, sites: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.float64]:
     """Return how much of each kind of place each cell holds, denser towards a centre."""
     own = np.eye(len(SITES))[sites]
-    other = rng.dirichlet(np.full(len(SITES), 0.3), len(sites))
-    mixed = rng.beta(1, 1 / MIXED_USE - 1, len(sites)) * np.where(town.sites == "park", 0.1, 1)
+    other = rng.dirichlet(np.full(len(SITES), 0.15), len(sites))
+    mixed = rng.beta(1.5, 1.5 / MIXED_USE - 1.5, len(sites))
+    mixed[town.sites == "park"] /= 10
     density = (0.7 + town.centrality) * rng.lognormal(0, 0.35, len(sites))
-    return density[:, None] * (own + mixed[:, None] * (other / 2 - own))
+    return density[:, None] * (own + mixed[:, None] * (other - own))
 
 
 def _mislocated(
@@ -170,7 +171,9 @@ def _mislocated(
 def _activity(crowds: NDArray[np.float64], rng: np.random.Generator) -> Activity:
     """Count records for some weeks and average them."""
     values = np.empty((len(crowds), len(WEEK), 24, len(CHANNELS)), np.float32)
-    habits = rng.lognormal(0, 0.15, (len(crowds), 1, len(CHANNELS)))
+    # Each cell's people favour their own channels, and their own times of day.
+    channels = rng.lognormal(0, 0.15, (len(crowds), 1, len(CHANNELS)))
+    habits = channels * rng.lognormal(0, 0.08, (len(crowds), 8, 1)).repeat(3, axis=1)
     for day, name in enumerate(WEEK):
         rates = [_rates(site, weekend=name in {"sat", "sun"}) for site in SITES.values()]
         expected = np.tensordot(crowds, rates, axes=1) * habits

@@ -6,17 +6,18 @@ from itertools import count, product
 import geopandas as gpd
 import h3
 import numpy as np
-import pandas as pd
 import pyproj
 import shapely
 from numpy.typing import NDArray
+
+from landuse_core.read.grids import cells_from_ids
 
 # In the open Atlantic, so that nobody can take the town for a real place.
 LATITUDE, LONGITUDE = 35.0, -40.0
 PLANE = pyproj.CRS(proj="laea", lat_0=LATITUDE, lon_0=LONGITUDE)
 RESOLUTION = 10  # about 130 m across
 BLOCK_M = 1300.0
-ROAD_REACH_M = 60.0
+ROAD_REACH_M = 66.0
 CELLS_PER_CENTRE = 3000
 
 NAME_STARTS = (
@@ -60,7 +61,7 @@ def plan_town(size: int, rng: np.random.Generator) -> Town:
     )
     to_hub = np.min([np.hypot(*(centres - hub).T) for hub in hubs], axis=0)
     centrality = np.exp(-to_hub / (2 * block))
-    sites = _sites(centres, centrality, streets, highways, block, turn, rng)
+    sites = _sites(centres, centrality, streets, highways, min(block, 0.35 * radius), turn, rng)
     shapes = {
         "Districts": (_districts(streets, outline), ""),
         "Streets": (streets, " Street"),
@@ -72,10 +73,7 @@ def plan_town(size: int, rng: np.random.Generator) -> Town:
         ).to_crs(4326)
         for title, (parts, suffix) in shapes.items()
     }
-    rings = np.array([h3.cell_to_boundary(cell) for cell in ids.tolist()])[..., ::-1]
-    index = pd.Index(ids, name="cell_id")
-    cells = gpd.GeoDataFrame(geometry=shapely.polygons(rings), index=index, crs=4326)
-    return Town(cells, centres, sites, centrality, layers)
+    return Town(cells_from_ids(ids.tolist(), "h3"), centres, sites, centrality, layers)
 
 
 def _reach(angle: Points) -> Points:
@@ -155,11 +153,11 @@ def _sites(
     by_highway = np.exp(-to_highway / (0.5 * block)) + 1e-3
     on_grid = _turned(centres, -turn) / block
     estates = [  # how many to a centre, half their width in blocks, and where they like to be
-        ("park", 5, 0.27, 1 - centrality),
-        ("works", 4, 0.5, by_highway * (1 - centrality) ** 4),
-        ("offices", 1, 0.3, by_highway**2),
+        ("park", 5, 0.32, 1 - centrality),
+        ("works", 5, 0.5, by_highway * (1 - centrality) ** 4),
+        ("offices", 2, 0.3, by_highway**2),
         ("offices", 1, 0.55, centrality**60),
-        ("mall", 2, 0.19, by_highway**2),
+        ("mall", 3, 0.22, by_highway**2),
     ]
     for site, number, half_width, liking in estates:
         for _ in range(number * max(1, len(centres) // CELLS_PER_CENTRE)):

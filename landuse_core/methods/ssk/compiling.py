@@ -16,7 +16,7 @@ inner = numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)
 """Compiles a function that only other compiled functions call."""
 
 
-def entry_point(function: Callable[..., None]) -> Any:
+def entry_point(function: Callable[..., None]) -> Callable[..., None]:
     """Compile a function on its first call, and cache it in the user's cache folder if possible."""
     kernel = numba.njit(**OPTIONS)(function)
     # Numba notices a change to the function's own file, but not to the files that it calls.
@@ -28,4 +28,11 @@ def entry_point(function: Callable[..., None]) -> Any:
     with suppress(RuntimeError):  # the folder cannot be written
         kernel.enable_caching()
     numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES = usual
-    return kernel
+
+    def run(*arguments: Any) -> None:
+        try:
+            kernel(*arguments)
+        except OSError:  # compiled, but the disk is too full to cache it
+            kernel(*arguments)
+
+    return run

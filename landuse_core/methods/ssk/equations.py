@@ -29,9 +29,13 @@ def land_use_array(
     return weights @ arrays / weights.sum()
 
 
-def confidence(arrays: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Equations 4 and 14: the largest entry of each array."""
-    return arrays.max(axis=-1)
+@register_jitable
+def confidence(array: NDArray[np.floating]) -> tuple[Any, int]:
+    """Equations 4 and 14: an array's largest entry, and its class. The first wins a tie."""
+    choice = 0
+    for label in range(len(array)):
+        choice = label if array[label] > array[choice] else choice
+    return array[choice], choice
 
 
 def voter_count(labelled: int) -> int:

@@ -95,4 +95,7 @@ def _graph(centres: ArrayLike | None, sizes: ArrayLike | None, cells: int) -> cs
     sizes_m = check_array(np.broadcast_to(sizes, (cells, 2)), dtype=float, input_name="sizes")
     if sizes_m.min() <= 0:
         raise InputError(f"A cell's size is {sizes_m.min():g}. Give sizes in metres, above 0.")
+    # Otherwise every cell would be every other's neighbour, which is wrong and fills the memory.
+    if sizes_m.prod(axis=1).sum() > 20 * np.prod(np.ptp(centres_m, axis=0) + sizes_m.max(axis=0)):
+        raise InputError("The cells lie on top of each other. Give centres in metres, not degrees.")
     return neighbours_within_radius(centres_m, sizes_m)

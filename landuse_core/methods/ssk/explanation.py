@@ -12,6 +12,7 @@ from landuse_core.features import FEATURES_OPTION, feature_matrix
 from landuse_core.methods.ssk.equations import (
     DISTANCE_FLOOR,
     feature_weight,
+    land_use_array,
     neighbour_weight,
     voter_count,
 )
@@ -19,6 +20,8 @@ from landuse_core.methods.ssk.geography import neighbour_graph
 from landuse_core.result import Result
 
 SPACES = ("features", "geography")
+Rows = NDArray[np.intp]
+Weights = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,54 +55,59 @@ def explain(city: City, result: Result, cell_id: str, *, seeds: int = 5) -> Expl
     if cell_id not in city.cells.index:
         raise InputError(f"There is no cell '{cell_id}' in {city.name}.")
     cell, settings = city.cells.index.get_loc(cell_id), result.settings
-    source = settings.options.get(FEATURES_OPTION.name, FEATURES_OPTION.default)
-    features = feature_matrix(city, city.hours(settings.day_part), source)
-    row, steps = np.searchsorted(city.active, cell), result.steps[city.active]
-    nearest = voters = np.empty(0, np.intp)
-    squared = weights = np.empty(0)
-    k = 0
-    if not result.no_data[cell]:
-        squared = np.square(features - features[row]).sum(axis=1)
-        others = np.flatnonzero((steps == 0) & (city.active != cell))
-        nearest = others[np.argsort(squared[others], kind="stable")[:seeds]]
-        if settings.method == "ssk" and steps[row] > 0:
+    others = np.flatnonzero(result.is_seed[city.active] & (city.active != cell))
+    squared = np.full(len(city.active), np.nan)
+    blocs = dict.fromkeys(SPACES, (others[:0], np.empty(0)))
+    if result.no_data[cell]:
+        others = others[:0]
+    else:
+        source = settings.options.get(FEATURES_OPTION.name, FEATURES_OPTION.default)
+        features = feature_matrix(city, city.hours(settings.day_part), source)
+        row = int(np.searchsorted(city.active, cell))
+        squared = np.square(features - features[row]).sum(axis=1, dtype=float)
+        if settings.method == "ssk" and result.steps[cell] > 0:
             floor = DISTANCE_FLOOR * (features.var(axis=0).sum() or 1)
-            voters, weights, k = _voters(city, result, row, np.maximum(squared, floor))
+            blocs = _blocs(city, result, row, np.maximum(squared, floor))
 
-    centres_m = city.ground.centres_m
+    nearest = others[np.argsort(squared[others], kind="stable")[:seeds]]
+    offsets_m = city.ground.centres_m[city.active[nearest]] - city.ground.centres_m[cell]
     nearest_seeds = _labelled(result, city.active[nearest]).assign(
-        distance=np.sqrt(squared[nearest]),
-        distance_m=np.hypot(*(centres_m[city.active[nearest]] - centres_m[cell]).T),
+        distance=np.sqrt(squared[nearest]), distance_m=np.hypot(*offsets_m.T)
     )
-    cells = city.active[voters]
-    space = np.repeat(SPACES, [k, len(cells) - k])
-    table = _labelled(result, cells).assign(space=space, is_seed=steps[voters] == 0, weight=weights)
-    votes = {name: (weights * (space == name)) @ result.shares[cells] for name in SPACES}
+    voters, votes = [], {}
+    for space, (rows, weights) in blocs.items():
+        cells = city.active[rows]
+        table = _labelled(result, cells)
+        voters.append(table.assign(space=space, is_seed=result.is_seed[cells], weight=weights))
+        if weights.any():
+            array = land_use_array(weights, result.shares[cells])
+            votes[space] = pd.Series(weights.sum() * array, list(result.classes))
     return Explanation(
         nearest_seeds,
-        table.sort_values("weight", ascending=False, kind="stable"),
-        pd.DataFrame(votes, list(result.classes)).iloc[: None if k else 0],
+        pd.concat(voters).sort_values("weight", ascending=False, kind="stable"),
+        pd.DataFrame(votes).reindex(columns=SPACES, fill_value=0.0),
     )
 
 
-def _voters(
-    city: City, result: Result, row: np.intp, squared: NDArray[np.float32]
-) -> tuple[NDArray[np.intp], NDArray[np.float64], int]:
-    """Return the rows that voted and their shares of the vote. The first k are by features."""
+def _blocs(
+    city: City, result: Result, row: int, squared: Weights
+) -> dict[str, tuple[Rows, Weights]]:
+    """Return, for each space, the rows that voted and their shares of the whole vote."""
     steps = result.steps[city.active]
     earlier = (steps >= 0) & (steps < steps[row])
     labelled = np.flatnonzero(earlier)
-    k = voter_count(len(labelled))
-    alike = labelled[np.lexsort((steps[labelled], squared[labelled]))[:k]]
-    likeness = feature_weight(squared[alike].astype(float))
+    alike = labelled[np.lexsort((steps[labelled], squared[labelled]))[: voter_count(len(labelled))]]
+    likeness = feature_weight(squared[alike])
     around = neighbour_graph(city)[[row]]
     present = earlier[around.indices] & (result.settings.sigma > 0)
     near, closeness = around.indices[present], around.data[present]
     p = neighbour_weight(len(near), result.settings.sigma)
-    weights = [(1 - p) * likeness / likeness.sum(), p * closeness / closeness.sum()]
-    return np.concatenate([alike, near]), np.concatenate(weights), k
+    return {
+        "features": (alike, (1 - p) * likeness / likeness.sum()),
+        "geography": (near, p * closeness / closeness.sum()),
+    }
 
 
-def _labelled(result: Result, cells: NDArray[np.intp]) -> pd.DataFrame:
+def _labelled(result: Result, cells: Rows) -> pd.DataFrame:
     labels = [result.classes[shares.argmax()] for shares in result.shares[cells]]
-    return pd.DataFrame({"label": labels}, result.cell_ids[cells])
+    return pd.DataFrame({"label": labels}, result.cell_ids[cells], dtype=str)

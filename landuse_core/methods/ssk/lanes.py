@@ -2,6 +2,7 @@
 
 The compiler splits a vector over as many of the processor's registers as it takes, so the same
 code runs everywhere. These functions work only in compiled code, and check no bounds.
+They can move int32 values too, since moving changes no bits.
 """
 
 from typing import Any
@@ -10,6 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+PACKED = 16  # the most lanes that a processor packs in one instruction
 
 
 class Lanes(types.Type):
@@ -38,6 +41,12 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any)
 def _repeated(builder: Any, value: Any, vector: Any) -> Any:
     first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
+def _call(builder: Any, name: str, returns: Any, args: Any) -> Any:
+    kind = ir.FunctionType(returns, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.call(function, args, fastmath=["nnan"] if returns == ir.FloatType() else [])
 
 
 @intrinsic(prefer_literal=True)
@@ -105,10 +114,42 @@ def count_bits(_typing: Any, _bits: Any) -> Any:
 
 
 @intrinsic
-def lowest_bit(_typing: Any, _bits: Any) -> Any:
-    """Return the position of the lowest bit that is set."""
+def clipped(_typing: Any, lanes: Any, _floor: Any) -> Any:
+    """Raise each lane to at least the floor."""
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.true_bit)
+        floors = _repeated(builder, args[1], args[0].type)
+        return builder.select(builder.fcmp_ordered(">", args[0], floors), args[0], floors)
 
-    return types.int64(types.int64), generate
+    return lanes(lanes, types.float32), generate
+
+
+@intrinsic
+def smallest(_typing: Any, lanes: Any) -> Any:
+    """Return the least of the lanes, none of which may be NaN."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        name = f"llvm.vector.reduce.fmin.v{lanes.width}f32"
+        return _call(builder, name, ir.FloatType(), args)
+
+    return types.float32(lanes), generate
+
+
+@intrinsic
+def store_chosen(_typing: Any, array: Any, index: Any, lanes: Any, _bits: Any) -> Any:
+    """Like `store`, but with the lanes whose bits are set packed first, and rubbish after them."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        part, word = ir.VectorType(ir.FloatType(), PACKED), ir.IntType(PACKED)
+        pointer = _address(context, builder, signature, args, ir.FloatType())
+        for first in range(0, lanes.width, PACKED):
+            which = ir.VectorType(ir.IntType(32), PACKED)(list(range(first, first + PACKED)))
+            values = builder.shuffle_vector(args[2], args[2], which)
+            bits = builder.trunc(builder.lshr(args[3], args[3].type(first)), word)
+            mask = builder.bitcast(bits, ir.VectorType(ir.IntType(1), PACKED))
+            name = f"llvm.experimental.vector.compress.v{PACKED}f32"
+            packed = _call(builder, name, part, [values, mask, part(ir.Undefined)])
+            builder.store(packed, builder.bitcast(pointer, part.as_pointer()), align=4)
+            pointer = builder.gep(pointer, [builder.ctpop(bits)], source_etype=ir.FloatType())
+
+    return types.void(array, types.UniTuple(types.intp, len(index)), lanes, types.int64), generate

@@ -21,7 +21,7 @@ from landuse_core.methods.ssk.voting import CLASS_LANES, Ballots, Electorate, sc
 
 THREADS = numba.config.NUMBA_NUM_THREADS
 LEAST_PER_THREAD = 400
-# Past this, which is about 200,000 cells, every iteration searches afresh: slower, but as exact.
+# Past this, which is about 230,000 cells, every iteration searches afresh: slower, but as exact.
 SHORTLIST_BYTES = 1.5 * 2**30
 FRESH_ROWS = 8192
 
@@ -47,7 +47,7 @@ def self_label(
     """
     newcomers, waiting = _cells(y >= 0), _cells(y < 0)
     arrays = np.eye(classes)[y[newcomers]]
-    city = _electorate(normalised(features, features), newcomers, arrays, graph, sigma)
+    city = _electorate(_normalised(features, features), newcomers, arrays, graph, sigma)
     places, keep = cells_per_iteration(len(y)), voter_count(len(y))
     fits = 8 * capacity(keep) * len(y) <= SHORTLIST_BYTES
     lists = empty_shortlists(len(y), keep) if fits else None
@@ -69,7 +69,7 @@ def feature_vote(
 ) -> NDArray[np.float64]:
     """Return equation 2 for further cells, given the features and arrays of labelled ones."""
     labelled = np.arange(len(features), dtype=np.int32)
-    city = _electorate(normalised(np.vstack([features, queries]), features), labelled, arrays)
+    city = _electorate(_normalised(np.vstack([features, queries]), features), labelled, arrays)
     ballots = _ballots(city, _cells(city.steps < 0))
     with ThreadPoolExecutor(THREADS) as pool:
         _vote_afresh(pool, city, ballots)
@@ -96,13 +96,14 @@ def promoted(choice: Cells, confidence: Floats, nearest: Floats, places: int) ->
     return chosen
 
 
-def normalised(features: NDArray[np.floating], like: NDArray[np.floating]) -> Floats:
+def _normalised(features: NDArray[np.floating], like: NDArray[np.floating]) -> Floats:
     """Shift and scale as would give `like` a mean of zero and a total variance of one."""
     centred = features - like.mean(axis=0, dtype=float).astype(features.dtype)
     own = centred[: len(like)]
     spread = np.sqrt(np.einsum("ij,ij->", own, own, dtype=float) / len(like))
     centred /= features.dtype.type(spread or 1)
-    return centred.astype(np.float32, copy=False)
+    # An outlier among further cells must not overflow when squared.
+    return centred.clip(-1e12, 1e12, out=centred).astype(np.float32, copy=False)
 
 
 def _cells(mask: NDArray[np.bool_]) -> Cells:
@@ -149,9 +150,10 @@ def _vote(
 ) -> None:
     """Share the vote among threads, this one included."""
     panels = panels_of(city.points[newcomers])
+    newcomers = np.resize(newcomers, panels[:, 0].size)  # to fill the last panel
     size = max(LEAST_PER_THREAD, -(-len(ballots.cells) // THREADS))
     own, *others = [
-        (city, lists, newcomers, panels, k, _part(ballots, start, size), scratch_for(city, k))
+        (city, lists, newcomers, panels, k, _part(ballots, start, size), scratch_for(city, lists))
         for start in range(0, len(ballots.cells), size)
     ]
     jobs = [pool.submit(vote, *arguments) for arguments in others]

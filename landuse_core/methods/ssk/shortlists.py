@@ -5,9 +5,11 @@ measures distances only to the cells labelled last. A shortlist stays in order o
 never sorted: its k nearest are found by counting the entries within a limit. Distances are squared.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import config
 from numba.core.codegen import get_host_cpu_features
 from numpy.typing import NDArray
 
@@ -16,10 +18,12 @@ from landuse_core.methods.ssk.equations import DISTANCE_FLOOR
 from landuse_core.methods.ssk.lanes import (
     add_scaled,
     at_most,
+    clipped,
     count_bits,
     load,
-    lowest_bit,
+    smallest,
     store,
+    store_chosen,
     zeros,
 )
 
@@ -27,7 +31,7 @@ Floats = NDArray[np.float32]
 Cells = NDArray[np.int32]
 
 # Four open cells are measured against a panel of labelled ones at a time, all in registers.
-PANEL = 64 if "+avx512f" in get_host_cpu_features() else 16
+PANEL = 64 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 16
 SCAN = 64  # shortlist entries compared at a time
 FLOOR = np.float32(DISTANCE_FLOOR)
 FAR = np.finfo(np.float32).max
@@ -90,8 +94,8 @@ def panels_of(points: Floats) -> Floats:
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
     """Return an empty array that starts on a cache line, where vectors load twice as fast."""
-    memory = np.empty(np.prod(shape) + 15, np.float32)
-    return memory[-memory.ctypes.data % 64 // 4 :][: np.prod(shape)].reshape(shape)
+    memory = np.empty(math.prod(shape) + 15, np.float32)
+    return memory[-memory.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
 
 
 @inner
@@ -113,32 +117,24 @@ def measure(points: Floats, four: Any, panels: Floats, panel: int, tile: Floats)
 @inner
 def admit(lists: Shortlists, row: int, tile: Floats, line: int, cells: Cells, first: int) -> None:
     """Add the cells in one line of a tile that are within reach. Its first is `cells[first]`."""
-    reach = lists.reach[row]
-    bits = at_most(load(tile, (line, 0), PANEL), reach * JUST_UNDER)
-    if bits == 0 or reach == FLOOR:
+    distances = clipped(load(tile, (line, 0), PANEL), FLOOR)
+    bits = at_most(distances, lists.reach[row] * JUST_UNDER)
+    if bits == 0:
         return
-    size, nearest = np.uint64(lists.sizes[row]), lists.nearest[row]
-    while bits:
-        lane = lowest_bit(bits)
-        bits &= bits - 1
-        distance = tile[line, lane] if tile[line, lane] > FLOOR else FLOOR
-        nearest = distance if distance < nearest else nearest
-        lists.distances[row, size], lists.cells[row, size] = (
-            distance,
-            cells[np.uint64(first + lane)],
-        )
-        size += np.uint64(1)
-    lists.sizes[row], lists.nearest[row] = size, nearest
+    size = lists.sizes[row]
+    store_chosen(lists.distances, (row, size), distances, bits)
+    store_chosen(lists.cells, (row, size), load(cells, (first,), PANEL), bits)
+    lists.sizes[row] = size + count_bits(bits)
+    lists.nearest[row] = min(lists.nearest[row], smallest(distances))
     if lists.sizes[row] + PANEL > lists.cells.shape[1]:
-        limit, ties = find_limit(lists, row, lists.keep, lists.keep + lists.keep // 8, FAR)
-        lists.sizes[row] = copy_within(
-            lists, row, limit, ties, lists.distances[row], lists.cells[row]
-        )
-        lists.reach[row] = limit
+        most = lists.keep + lists.keep // 8
+        limit = find_limit(lists, row, lists.keep, most, FAR)
+        size = copy_within(lists, row, limit, most, lists.distances[row], lists.cells[row])
+        lists.sizes[row], lists.reach[row] = size, limit
 
 
 @inner
-def _within(lists: Shortlists, row: int, start: int, limit: float) -> int:
+def _within(lists: Shortlists, row: int, start: int, limit: Any) -> int:
     """Return a bit for each entry from `start` on that lies within the limit."""
     bits = at_most(load(lists.distances, (row, start), SCAN), limit)
     left = lists.sizes[row] - start
@@ -146,41 +142,29 @@ def _within(lists: Shortlists, row: int, start: int, limit: float) -> int:
 
 
 @inner
-def find_limit(lists: Shortlists, row: int, least: int, most: int, guess: Any) -> tuple[Any, int]:
-    """Find a distance that holds from `least` to `most` entries, by interpolation.
-
-    Also returns how many entries at just that distance to take, which decides a tie.
-    """
+def find_limit(lists: Shortlists, row: int, least: int, most: int, guess: Any) -> Any:
+    """Find a distance that holds from `least` to `most` entries, or more if they tie at it."""
     size = np.int64(lists.sizes[row])
     low, high = lists.nearest[row] * JUST_UNDER, lists.reach[row]
     below, above, stalled = 0, size, 0
     if size <= most:
-        return high, size
+        return high
     while True:
+        if stalled > 2 or high == FAR:
+            # The entries between low and high may all be equal, or lie far from both.
+            first, high = _span(lists.distances[row], size, low, high)
+            if first == high:
+                return high
+            low, stalled = first * JUST_UNDER, 0
+            guess = max(first, (first + high) / np.float32(2) * JUST_UNDER)
         if not low < guess < high:
             share = np.float32(least + most - 2 * below) / np.float32(2 * (above - below))
             guess = low + (high - low) * share
-        if stalled > 2 or high == FAR:
-            # The entries between low and high may all be equal, or far from both.
-            first, last = high, low
-            for entry in range(size):
-                distance = lists.distances[row, entry]
-                first = distance if low < distance < first else first
-                last = distance if last < distance <= high else last
-            if first == last:
-                return last, least - below
-            low, high, guess, stalled = (
-                first * JUST_UNDER,
-                last,
-                (first + last) * JUST_UNDER / np.float32(2),
-                0,
-            )
-            guess = guess if guess > first else first
         count = 0
         for start in range(0, size, SCAN):
             count += count_bits(_within(lists, row, start, guess))
         if least <= count <= most:
-            return guess, count
+            return guess
         stalled += (count == below) | (count == above)
         if count < least:
             low, below = guess, count
@@ -189,21 +173,33 @@ def find_limit(lists: Shortlists, row: int, least: int, most: int, guess: Any) -
 
 
 @inner
+def _span(distances: Floats, size: int, low: Any, high: Any) -> tuple[Any, Any]:
+    """Return the least distance above `low`, and the greatest up to `high`."""
+    # Positive floats sort as their bits do, and a difference that is negative wraps out of the way.
+    start, end = np.float32(low).view(np.uint32) + 1, np.float32(high).view(np.uint32)
+    up = down = np.uint32(2**32 - 1)
+    for entry in range(size):
+        bits = np.float32(distances[entry]).view(np.uint32)
+        up, down = min(up, np.uint32(bits - start)), min(down, np.uint32(end - bits))
+    return np.uint32(start + up).view(np.float32), np.uint32(end - down).view(np.float32)
+
+
+@inner
 def copy_within(
-    lists: Shortlists, row: int, limit: float, ties: int, distances: Floats, cells: Cells
+    lists: Shortlists, row: int, limit: Any, most: int, distances: Floats, cells: Cells
 ) -> int:
-    """Copy out the entries that `find_limit` chose, and return their number."""
-    size = np.uint64(0)
+    """Copy out the entries within the limit and count them. In a tie, the first labelled stay."""
+    size = 0
     for start in range(0, lists.sizes[row], SCAN):
         bits = _within(lists, row, start, limit)
-        while bits:
-            entry = np.uint64(start + lowest_bit(bits))
-            bits &= bits - 1
-            distance = lists.distances[row, entry]
-            if distance == limit:
-                ties -= 1
-                if ties < 0:
-                    continue
-            distances[size], cells[size] = distance, lists.cells[row, entry]
-            size += np.uint64(1)
-    return np.int64(size)
+        store_chosen(distances, (size,), load(lists.distances, (row, start), SCAN), bits)
+        store_chosen(cells, (size,), load(lists.cells, (row, start), SCAN), bits)
+        size += count_bits(bits)
+    cut, surplus = size, size - most
+    while surplus > 0:
+        cut -= 1
+        surplus -= distances[cut] == limit
+    for entry in range(cut, size):
+        distances[cut], cells[cut] = distances[entry], cells[entry]
+        cut += distances[cut] != limit
+    return cut

@@ -5,7 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from landuse_core.methods.ssk.compiling import entry_point, inner
-from landuse_core.methods.ssk.equations import feature_weight, integrated_array, neighbour_weight
+from landuse_core.methods.ssk.equations import (
+    confidence,
+    feature_weight,
+    integrated_array,
+    neighbour_weight,
+)
 from landuse_core.methods.ssk.lanes import add_scaled, load, store, zeros
 from landuse_core.methods.ssk.shortlists import (
     PANEL,
@@ -65,18 +70,23 @@ class Scratch(NamedTuple):
     around: Floats
 
 
-def scratch_for(city: Electorate, k: int) -> Scratch:
+def scratch_for(city: Electorate, lists: Shortlists) -> Scratch:
     """Return working space for `vote`."""
     own, around = np.empty((2, city.arrays.shape[1]), np.float32)
     tile = np.empty((4, PANEL), np.float32)
-    return Scratch(tile, np.empty(k, np.int32), np.empty(k, np.float32), own, around)
+    return Scratch(
+        tile, np.empty_like(lists.cells[0]), np.empty_like(lists.distances[0]), own, around
+    )
 
 
 @inner
 def _weighted_sum(
     arrays: Floats, cells: Cells, weights: Floats, start: int, stop: int, out: Floats
 ) -> Any:
-    """Sum the arrays of `cells[start:stop]` by weight, and return the weight of those labelled."""
+    """Equations 2 and 10: sum the arrays of `cells[start:stop]` by weight, and return the divisor.
+
+    An array sums to one and an open cell's to zero, so that is the weight of the labelled cells.
+    """
     for first in range(0, len(out), CLASS_LANES):
         lanes = zeros(CLASS_LANES)
         for i in range(np.uint64(start), np.uint64(stop)):
@@ -94,12 +104,12 @@ def _count(
 ) -> None:
     """Fill in one ballot."""
     cell, row = ballots.cells[i], ballots.rows[i]
-    limit, ties = find_limit(lists, row, k, k, lists.last_limit[row])
+    limit = find_limit(lists, row, k, k, lists.last_limit[row])
     lists.last_limit[row] = limit
-    copy_within(lists, row, limit, ties, work.weights, work.voters)
-    for voter in range(k):
+    found = copy_within(lists, row, limit, k, work.weights, work.voters)
+    for voter in range(found):
         work.weights[voter] = feature_weight(work.weights[voter])
-    own_total = _weighted_sum(city.arrays, work.voters, work.weights, np.int64(0), k, work.own)
+    own_total = _weighted_sum(city.arrays, work.voters, work.weights, np.int64(0), found, work.own)
 
     start, stop = np.int64(city.starts[cell]), np.int64(city.starts[cell + 1])
     total = _weighted_sum(city.arrays, city.neighbours, city.closeness, start, stop, work.around)
@@ -109,13 +119,12 @@ def _count(
     weight = np.float32(neighbour_weight(labelled, city.sigma))
     total = total if total > 0 else np.float32(1)
 
-    choice, best = 0, np.float32(0)
-    for label in range(len(work.own)):
-        share = integrated_array(work.own[label] / own_total, work.around[label] / total, weight)
-        ballots.arrays[i, label] = share
-        if ballots.arrays[i, label] > best:
-            choice, best = label, ballots.arrays[i, label]
-    ballots.choice[i], ballots.confidence[i], ballots.nearest[i] = choice, best, lists.nearest[row]
+    mixed = ballots.arrays[i]
+    for label in range(len(mixed)):
+        own, around = work.own[label] / own_total, work.around[label] / total
+        mixed[label] = integrated_array(own, around, weight)
+    ballots.confidence[i], ballots.choice[i] = confidence(mixed)
+    ballots.nearest[i] = lists.nearest[row]
 
 
 @entry_point
@@ -128,18 +137,14 @@ def vote(
     ballots: Ballots,
     work: Scratch,
 ) -> None:
-    """Show the shortlists the newly labelled cells, laid out in panels, then fill in the ballots."""
+    """Offer the newly labelled cells to the shortlists, then fill in the ballots."""
     cells, last = ballots.cells, len(ballots.cells) - 1
     for start in range(0, len(cells), GROUP):
         stop = min(start + GROUP, len(cells))
         for panel in range(len(panels)):
             for i in range(start, stop, 4):
-                four = (
-                    cells[i],
-                    cells[min(i + 1, last)],
-                    cells[min(i + 2, last)],
-                    cells[min(i + 3, last)],
-                )
+                j, m, n = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+                four = cells[i], cells[j], cells[m], cells[n]
                 measure(city.points, four, panels, panel, work.tile)
                 for line in range(min(4, stop - i)):
                     admit(lists, ballots.rows[i + line], work.tile, line, newcomers, panel * PANEL)
