@@ -19,7 +19,7 @@ from landuse_core.read.area import StudyArea
 from landuse_core.read.cells import read_cells
 from landuse_core.read.layers import with_crs
 from landuse_core.read.options import ReadOptions
-from landuse_core.read.placing import _cells_for as cells_for
+from landuse_core.read.placing import cells_for
 from landuse_core.read.polygons import read_polygons
 from landuse_core.read.towers import read_towers
 

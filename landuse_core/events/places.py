@@ -15,7 +15,7 @@ from landuse_core.errors import InputError
 from landuse_core.events.engine import Engine, Frame, fetch
 from landuse_core.ground import local_crs
 from landuse_core.read.polygons import project
-from landuse_core.read.towers import _masts as find_masts
+from landuse_core.read.towers import find_masts
 
 # Positions are rounded to about 10 m, so that far fewer of them need to be looked up.
 STEPS = {"degree": 1e-4, "metre": 10.0}
