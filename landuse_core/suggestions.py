@@ -17,14 +17,14 @@ from landuse_core.classification import classify_with
 from landuse_core.day_parts import ALL_DAY, DayPart
 from landuse_core.errors import InputError, examples
 from landuse_core.labels import Labels
-from landuse_core.methods.fusion.kernel import Kernel, Matrix, distances, likeness
+from landuse_core.methods.fusion.kernel import Kernel, Matrix, distances, likeness, prior_scales
 from landuse_core.methods.fusion.process import Rows
 from landuse_core.methods.fusion.views import Views, views_of
 from landuse_core.result import Result
 from landuse_core.settings import Settings
 
-CANDIDATES = 400
-WITNESSES = 1000
+CANDIDATES = 300
+WITNESSES = 600
 MOST_KNOWN = 600
 ROUND = 100
 # With this many seeds, the map's doubt counts as much as the wish to look everywhere.
@@ -152,7 +152,8 @@ def _doubt(shares: Matrix, seeds: Rows) -> Matrix:
     """Return how much each row needs settling. An early map knows too little to say."""
     if np.count_nonzero(shares[seeds].any(axis=0)) < 2 or len(seeds) < 8:
         return np.ones(len(shares))
-    return np.nan_to_num(1 - shares.max(axis=1), nan=0.5)
+    second, first = np.sort(shares, axis=1)[:, -2:].T
+    return np.nan_to_num(1 - first + second, nan=1)
 
 
 def _pick(
@@ -163,7 +164,7 @@ def _pick(
     A Gaussian process's variance does not depend on the labels, so each pick can allow for those
     before it. With each comes whether it is unlike every known cell.
     """
-    kernel = Kernel()
+    kernel = Kernel(1.5 * prior_scales(views, len(known)))
     both = views[np.r_[candidates, witnesses]]
     covariance = kernel(views[candidates], both)
     if len(known):

@@ -12,11 +12,14 @@ from landuse_core.methods.fusion.views import Views
 Matrix = NDArray[np.floating[Any]]
 
 # The prior's medians. Likeness across the views has a variance of one.
-NEARBY = 0.15
-NOISE = 0.08
+SCALE = 0.85
+NEARBY = 0.05
+NOISE = 0.045
 SHARPNESS = 6.0
-REACH_CELLS = 3.0
+REACH_CELLS = 1.5
 CLASS_SHARES = 0.1
+# The lesser components mislead a few seeds and help many. With this many, they are half let in.
+SEEDS_FOR_DETAIL = 30
 # The prior's standard deviations, of logs: of a view's weight or a variance, and of one column's.
 VIEW_SPREAD = 0.5
 COLUMN_SPREAD = 0.4
@@ -29,20 +32,20 @@ class Kernel:
 
     Attributes:
         scales: What each column is multiplied by before distances are taken.
+        alike: The variance that cells share by being alike.
         nearby: The variance that cells share by being close on the map.
         noise: The variance of a label that nothing explains.
-        sharpness: What turns the process's scores into log odds.
     """
 
-    scales: Matrix | float = 1.0
+    scales: Matrix
+    alike: float = 1.0
     nearby: float = NEARBY
     noise: float = NOISE
-    sharpness: float = SHARPNESS
 
     def __call__(self, first: Views, second: Views, dtype: type[Any] = np.float64) -> Matrix:
         """Return the covariance of each first cell with each second one, without the noise."""
         apart = distances(first.columns * self.scales, second.columns * self.scales, dtype)
-        covariance = likeness(apart)
+        covariance = dtype(self.alike) * likeness(apart)
         covariance += dtype(self.nearby) * nearness(first, second, dtype)
         covariance += CLASS_SHARES
         return covariance
@@ -50,6 +53,11 @@ class Kernel:
     def precision(self, seeds: Views) -> Matrix:
         """Return the inverse covariance of the seeds' labels."""
         return _inverse(self(seeds, seeds) + self.noise * np.eye(len(seeds)))
+
+
+def prior_scales(views: Views, seeds: int) -> Matrix:
+    """Return the columns' scales for so many seeds, before their labels are looked at."""
+    return SCALE * np.exp(views.detail * seeds / (seeds + SEEDS_FOR_DETAIL))
 
 
 def distances(first: Matrix, second: Matrix, dtype: type[Any] = np.float64) -> Matrix:
@@ -78,6 +86,13 @@ def held_out(precision: Matrix, targets: Matrix, patches: NDArray[np.intp]) -> M
     return targets - _within_patches(precision, patches) @ (precision @ targets)
 
 
+def log_evidence(kernel: Kernel, seeds: Views, targets: Matrix) -> float:
+    """Return the labels' log marginal likelihood at the best overall variance, up to a constant."""
+    precision = kernel.precision(seeds)
+    misfit = len(seeds) * np.log(np.vdot(targets, precision @ targets))
+    return (targets.shape[1] - 1) * (np.linalg.slogdet(precision)[1] - misfit) / 2
+
+
 def learn(seeds: Views, targets: Matrix, patches: NDArray[np.intp], weights: Matrix) -> Kernel:
     """Return the kernel that best predicts held-out seeds, kept near the prior while they are few.
 
@@ -101,17 +116,20 @@ class HeldOutLoss:
         self, seeds: Views, targets: Matrix, patches: NDArray[np.intp], weights: Matrix
     ) -> None:
         self.seeds, self.targets, self.patches, self.weights = seeds, targets, patches, weights
+        self.prior = prior_scales(seeds, len(seeds))
         self.near = nearness(seeds, seeds)
 
     def kernel(self, departures: Matrix) -> Kernel:
         """Return the kernel that the departures stand for."""
         views, columns, rest = np.split(departures, [len(self.seeds.names), -3])
         scales = np.exp((VIEW_SPREAD * views[self.seeds.view_of] + COLUMN_SPREAD * columns) / 2)
-        return Kernel(scales, *np.exp(VIEW_SPREAD * rest) * [NEARBY, NOISE, SHARPNESS])
+        nearby, noise = np.exp(VIEW_SPREAD * rest[:2]) * [NEARBY, NOISE]
+        return Kernel(self.prior * scales, nearby=nearby, noise=noise)
 
     def __call__(self, departures: Matrix) -> tuple[float, Matrix]:
         """Return the loss and its gradient."""
         kernel = self.kernel(departures)
+        sharpness = SHARPNESS * np.exp(VIEW_SPREAD * departures[-1])
         points = self.seeds.columns * kernel.scales
         apart = distances(points, points)
         covariance = likeness(apart) + kernel.nearby * self.near + CLASS_SHARES
@@ -120,11 +138,11 @@ class HeldOutLoss:
         coefficients = precision @ self.targets
         errors = within @ coefficients
         scores = self.targets - errors
-        log_shares = special.log_softmax(kernel.sharpness * scores, axis=1)
+        log_shares = special.log_softmax(sharpness * scores, axis=1)
         truth = self.targets > 0
         loss = -self.weights @ log_shares[truth]
 
-        by_score = kernel.sharpness * self.weights[:, None] * (np.exp(log_shares) - truth)
+        by_score = sharpness * self.weights[:, None] * (np.exp(log_shares) - truth)
         pull = within @ by_score
         inside = (pull @ errors.T) * (self.patches[:, None] == self.patches)
         by_covariance = precision @ (pull @ coefficients.T - inside @ precision)

@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 from scipy.spatial import KDTree
 
-from landuse_core.methods.fusion.kernel import SHARPNESS, Kernel, Matrix, held_out, learn
+from landuse_core.methods.fusion.kernel import (
+    SHARPNESS,
+    Kernel,
+    Matrix,
+    held_out,
+    learn,
+    log_evidence,
+)
 from landuse_core.methods.fusion.views import Views
 
 Rows = NDArray[np.intp]
@@ -16,7 +23,8 @@ Rows = NDArray[np.intp]
 MOST_TO_LEARN_FROM = 500
 MOST_IN_A_PROCESS = 1200
 TOUCHING_CELLS = 1.5
-CHUNK_ENTRIES = 2**17
+CHUNK_ENTRIES = 2**18
+LEAST_BELIEF = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +33,13 @@ class Fit:
 
     Attributes:
         kernel: With the weights that were learnt.
+        map_only: The belief that nearness on the map explains the labels better.
         shares: Probabilities by row and class. A seed's are those predicted without its patch.
         judged: The rows of the seeds whose class has a seed outside their patch.
     """
 
     kernel: Kernel
+    map_only: float
     shares: Matrix
     judged: Rows
 
@@ -46,22 +56,37 @@ def fit(views: Views, y: Rows, *, seeds_only: bool = False) -> Fit:
     sample = seeds[:MOST_TO_LEARN_FROM]
     weights = _weights(patches[sample], y[sample])
     kernel = learn(views[sample], targets[sample], patches[sample], weights)
+    # In some cities activity says next to nothing, and the labels nearby are the best guide.
+    rivals = kernel, replace(kernel, alike=0.03, nearby=0.1, noise=0.03)
+    apart = sample[np.unique(patches[sample], return_index=True)[1]]
+    beliefs = special.softmax([log_evidence(k, views[apart], targets[apart]) for k in rivals])
 
-    scores = np.zeros(targets.shape)
     asked = seeds if seeds_only else np.r_[seeds, np.flatnonzero(y < 0)]
-    for teachers, rows in _regions(views.columns * kernel.scales, seeds, asked, y >= 0):
+    scores = np.zeros(targets.shape)
+    for rival, belief in zip(rivals, beliefs, strict=True):
+        if belief > LEAST_BELIEF:
+            scores += belief * _scores(rival, views, targets, patches, seeds, asked)
+    weights = _weights(patches[seeds], y[seeds])
+    shares = special.softmax(_sharpness(scores[seeds], y[seeds], weights) * scores, axis=1)
+    return Fit(kernel, beliefs[1], shares, seeds[weights > 0])
+
+
+def _scores(
+    kernel: Kernel, views: Views, targets: Matrix, patches: Rows, seeds: Rows, asked: Rows
+) -> Matrix:
+    """Return the process's mean at the rows asked for: for a seed, without its patch."""
+    scores = np.zeros(targets.shape)
+    is_seed = patches >= 0
+    for teachers, rows in _regions(views.columns * kernel.scales, seeds, asked, is_seed):
         taught_by = views[teachers]
         precision = kernel.precision(taught_by)
         own = np.isin(teachers, rows)
         scores[teachers[own]] = held_out(precision, targets[teachers], patches[teachers])[own]
         coefficients = (precision @ targets[teachers]).astype(np.float32)
-        rows_left = rows[y[rows] < 0]
-        for chunk in np.array_split(rows_left, 1 + len(rows_left) * len(teachers) // CHUNK_ENTRIES):
+        others = rows[~is_seed[rows]]
+        for chunk in np.array_split(others, 1 + len(others) * len(teachers) // CHUNK_ENTRIES):
             scores[chunk] = kernel(views[chunk], taught_by, np.float32) @ coefficients
-
-    weights = _weights(patches[seeds], y[seeds])
-    kernel = replace(kernel, sharpness=_calibrate(scores[seeds], y[seeds], weights))
-    return Fit(kernel, special.softmax(kernel.sharpness * scores, axis=1), seeds[weights > 0])
+    return scores
 
 
 def _patches(places: Matrix, y: Rows, open_places: Matrix) -> Rows:
@@ -107,7 +132,7 @@ def _regions(
         yield from _regions(points, seeds, half, is_seed)
 
 
-def _calibrate(scores: Matrix, y: Rows, weights: Matrix) -> float:
+def _sharpness(scores: Matrix, y: Rows, weights: Matrix) -> float:
     """Return the sharpness that makes held-out seeds likeliest, under a log-normal prior."""
 
     def loss(log_sharpness: float) -> float:

@@ -1,17 +1,16 @@
 """The ways of looking at a cell that fusion weighs against each other. None depends on a seed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
 from scipy.spatial import KDTree
 
 from landuse_core.city import City
 from landuse_core.features import (
-    CONTEXT_WEIGHT,
     Block,
     _amounts,
     _principal_components,
@@ -28,10 +27,11 @@ ATTRIBUTES = "Attributes"
 SURROUNDINGS = "Surroundings"
 POSITION = "Part of town"
 
-# How much each view counts before any seed is seen. Each of a cell's own views has a
-# counterpart of its own for the surroundings.
-PRIOR_TRUST = {SHAPE: 1.2, VOLUME: 1.0, TRAITS: 0.4, ATTRIBUTES: 1.2, POSITION: 0.4}
-SURROUNDINGS_TRUST = 0.8
+# How much each view counts before any seed is seen. Each of a cell's own views is repeated for
+# its neighbours and for the wider area, at a share of its trust.
+PRIOR_TRUST = {SHAPE: 1.2, VOLUME: 1.2, TRAITS: 0.4, ATTRIBUTES: 1.2, POSITION: 0.4}
+NEIGHBOURS_SHARE = 0.55
+WIDER_SHARE = 0.35
 NEIGHBOURS = 12
 
 
@@ -43,6 +43,8 @@ class Views:
         columns: By cell and column, with a total variance of one over the city.
         view_of: Each column's position in `names`.
         names: The views. One may be listed more than once, with separate weights.
+        detail: The log of a factor on each column that brings out the lesser components of the
+            cell's own views, at the expense of the leading ones.
         places: Map positions, in widths of a typical cell.
         lots: A number drawn from each cell's id. Where cells must be sampled or ties broken,
             their lots decide, so that the order of the rows does not.
@@ -51,6 +53,7 @@ class Views:
     columns: NDArray[np.float32]
     view_of: NDArray[np.intp]
     names: tuple[str, ...]
+    detail: NDArray[np.float64]
     places: NDArray[np.float64]
     lots: NDArray[np.uint64]
 
@@ -58,8 +61,8 @@ class Views:
         return len(self.columns)
 
     def __getitem__(self, rows: NDArray[np.intp] | slice) -> "Views":
-        return Views(
-            self.columns[rows], self.view_of, self.names, self.places[rows], self.lots[rows]
+        return replace(
+            self, columns=self.columns[rows], places=self.places[rows], lots=self.lots[rows]
         )
 
     @property
@@ -76,10 +79,11 @@ def views_of(city: City, hours: Sequence[int], features: str = "activity") -> Vi
 def _describe(city: City, hours: Sequence[int], features: str) -> Views:
     own: dict[str, Block] = {}
     if features != "attributes":
-        own = {SHAPE: _shape(city, hours), VOLUME: volume(city, hours), TRAITS: traits(city, hours)}
+        own[SHAPE] = _shape(city, hours)
+        own[VOLUME] = _normal_scores(volume(city, hours))
+        own[TRAITS] = traits(city, hours)
     if features != "activity":
         own[ATTRIBUTES] = _scaled(_principal_components(attribute_features(city)))
-    own = {name: block for name, block in own.items() if block.any()}
 
     centres_m = city.ground.centres_m[city.active]
     width_m = np.sqrt(np.median(city.ground.area_m2[city.active]))
@@ -87,16 +91,26 @@ def _describe(city: City, hours: Sequence[int], features: str) -> Views:
     around = _neighbour_means(places)
     views = [(POSITION, PRIOR_TRUST[POSITION], _scaled(places))]
     for name, block in own.items():
-        views.append((name, PRIOR_TRUST[name], block))
-        views.append(
-            (SURROUNDINGS, SURROUNDINGS_TRUST * PRIOR_TRUST[name], _scaled(around @ block))
-        )
+        if not block.size:
+            continue
+        near = around @ block
+        wider = around @ (around @ near)
+        if name == SHAPE:
+            # The neighbourhood's profile is that of all its people, so busy cells count for more.
+            busy = _density(city)[:, None]
+            near = around @ (busy * block) / (around @ busy)
+        trust = PRIOR_TRUST[name]
+        views.append((name, trust, block))
+        views.append((SURROUNDINGS, NEIGHBOURS_SHARE * trust, _scaled(near)))
+        views.append((SURROUNDINGS, WIDER_SHARE * trust, _scaled(wider)))
 
-    names, trust, blocks = zip(*views, strict=True)
+    names, trusts, blocks = zip(*views, strict=True)
     view_of = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    columns = np.hstack(blocks) * np.sqrt(np.divide(trust, sum(trust)))[view_of]
+    columns = np.hstack(blocks, dtype=np.float32)
+    columns *= np.sqrt(np.divide(trusts, sum(trusts)))[view_of]
+    detail = np.concatenate([_detail(block) * (name in own) for name, _, block in views])
     lots = pd.util.hash_array(city.cells.index[city.active].to_numpy(object))
-    return Views(columns.astype(np.float32), view_of, names, places, lots)
+    return Views(columns, view_of, names, detail, places, lots)
 
 
 def _shape(city: City, hours: Sequence[int]) -> Block:
@@ -111,11 +125,33 @@ def _shape(city: City, hours: Sequence[int]) -> Block:
         shape = np.sqrt(np.divide(profile, mean, out=np.ones_like(profile), where=mean > 0))
         shape -= np.median(shape, axis=0)
         # The floor keeps rounding error from passing for a difference.
-        shape = np.arcsinh(shape / np.maximum(np.abs(shape).mean(axis=0, dtype=float), 1e-2))
+        shape = np.arcsinh(shape / np.maximum(np.abs(shape).mean(axis=0), 1e-2))
         if not chosen.all():
-            shape[:, ~chosen] *= CONTEXT_WEIGHT * np.sqrt(chosen.sum() / (~chosen).sum())
+            shape[:, ~chosen] *= np.sqrt(min(1, chosen.sum() / (~chosen).sum()))
         blocks.append(shape)
     return _scaled(_principal_components(np.hstack(blocks)))
+
+
+def _normal_scores(block: Block) -> Block:
+    """Replace values by normal scores of their ranks, so that a tail of near-empty cells is short.
+
+    Rounding first gives one rank to cells that differ only by the error in their areas.
+    """
+    ranks = pd.DataFrame(block.round(3)).rank().to_numpy()
+    return _scaled(special.ndtri((ranks - 0.5) / len(block)))
+
+
+def _density(city: City) -> Block:
+    """Return each cell's activity per area over the whole week, with every channel alike."""
+    means = [profile.mean(axis=1, dtype=float) for profile, _ in _amounts(city, ())]
+    total = np.sum([mean / mean.sum() for mean in means if mean.any()], axis=0)
+    return total / city.ground.area_m2[city.active]
+
+
+def _detail(block: Block) -> Block:
+    """Return log factors that whiten a block halfway and keep its total variance."""
+    variance = block.var(axis=0, dtype=float) + 1e-4
+    return np.log(variance.sum() / np.sqrt(variance).sum() / np.sqrt(variance)) / 2
 
 
 def _neighbour_means(places: NDArray[np.float64]) -> sparse.csr_array:
