@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _FILES = {
     "cells": "polygons: GeoJSON, GeoPackage, GeoParquet or a shapefile, zipped or not",
     "towers": "tower_id, lon and lat, where the activity is per tower",
-    "trips": "an origin-destination table, which adds departures and arrivals",
+    "census": "cell_id and population, to expand the trips of raw records to",
     "study_area": "polygons outside which cells are left out",
     "mask": "polygons, such as water, inside which cells are left out",
 }
@@ -45,6 +45,13 @@ def add_read_arguments(parser: ArgumentParser) -> None:
     )
     for name, text in _FILES.items():
         files.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=text)
+    files.add_argument(
+        "--trips",
+        nargs="?",
+        const=True,
+        metavar="FILE",
+        help="add departures and arrivals: from an origin-destination table, or from raw records",
+    )
     how = parser.add_argument_group("reading", "Most files need none of these.")
     for name, (metavar, text) in _WORDS.items():
         how.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
@@ -80,8 +87,8 @@ def read_city_from(args: Namespace, **defaults: Any) -> "City":
     from landuse_core.cli.arguments import show_progress
     from landuse_core.read import read_city
 
-    files = {name: getattr(args, name) for name in _FILES if getattr(args, name)}
-    keywords = {"cells": None} | defaults | files | read_options_from(args)
+    files = {name: getattr(args, name) for name in (*_FILES, "trips") if getattr(args, name)}
+    keywords: dict[str, Any] = {"cells": None} | defaults | files | read_options_from(args)
     city = read_city(activity=args.activity, progress=show_progress, **keywords)
     show_notes(city.notes)
     return city

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landuse_core.errors import InputError
-from landuse_core.read.polygons import centres_in
+from landuse_core.read.files import Source
+from landuse_core.read.polygons import centres_in, read_polygons
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,3 +31,10 @@ class StudyArea:
             raise InputError("No cell lies in the study area. Check its CRS, and the mask.")
         outside = f"{(~keep).sum():,} of {len(cells):,}"
         return cells[keep], [f"Cells outside the study area or masked were left out ({outside})."]
+
+
+def read_area(boundary: Source | None, mask: Source | None, crs: str | None) -> StudyArea:
+    """Read a boundary and a mask, where there are any."""
+    return StudyArea(
+        *(None if each is None else read_polygons(each, crs) for each in (boundary, mask))
+    )

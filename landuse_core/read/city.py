@@ -1,6 +1,8 @@
 """From the files that an operator sent to a City."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +13,10 @@ from landuse_core.city import City
 from landuse_core.errors import InputError
 from landuse_core.progress import Progress, quietly
 from landuse_core.read import findings, grids, placing
-from landuse_core.read.area import StudyArea
-from landuse_core.read.files import Source, naming
+from landuse_core.read.area import StudyArea, read_area
+from landuse_core.read.files import Source, name_of, naming
 from landuse_core.read.layouts import Layout, holds_records, recognise
 from landuse_core.read.options import ReadOptions
-from landuse_core.read.polygons import read_polygons
-from landuse_core.read.records import aggregated
 from landuse_core.read.rows import tally_tables
 from landuse_core.read.tables import TABLE_SUFFIXES, Table, open_tables
 
@@ -33,7 +33,8 @@ def read_city(
     layout: str | None = None,
     *,
     towers: Source | None = None,
-    trips: Source | None = None,
+    trips: Source | bool = False,
+    census: Source | None = None,
     study_area: Source | None = None,
     mask: Source | None = None,
     name: str = "City",
@@ -52,7 +53,9 @@ def read_city(
         grid: "h3" or "geohash" for such ids; "h3:9", "geohash:6" or "square:250" to make a grid.
         layout: The activity's shape, where it is not recognised.
         towers: Their ids and positions, where the activity is per tower.
-        trips: An origin-destination table, which adds departures and arrivals.
+        trips: An origin-destination table, which adds departures and arrivals. With raw records,
+            True finds the trips in them.
+        census: A table of cell_id and population, to expand the trips of raw records to.
         study_area: Polygons outside which cells are left out.
         mask: Polygons, such as water, inside which cells are left out.
         name: What the city is called on screen.
@@ -61,60 +64,93 @@ def read_city(
         **options: The other fields of `ReadOptions`.
     """
     chosen = ReadOptions(crs, timezone, weekend, grid, layout, **options)
-    tables = [table for source in activity_sources(activity) for table in open_tables(source)]
-    area = StudyArea(
-        *(None if source is None else read_polygons(source, crs) for source in (study_area, mask))
+    area = read_area(study_area, mask, chosen.crs)
+    given: Sequence[Any] = (
+        [] if activity is None else activity if isinstance(activity, list | tuple) else [activity]
     )
-    notes: list[str] = []
-    if any(holds_records(table, chosen) for table in tables):
-        cells, pooled, notes = aggregated(tables, cells, towers, area, chosen, progress)
-        tables, towers = open_tables(pooled), None
-        chosen = ReadOptions(weekend=chosen.weekend, drop_silent=chosen.drop_silent)
-    laid_out = _lay_out(tables, chosen, notes)
-    if trips is not None:
-        laid_out += _lay_out(
-            open_tables(trips), replace(chosen, layout="trips", channels=()), notes
-        )
-    if not laid_out:
-        raise InputError("There is no activity to read. Give at least one table.")
+    sources = _in_folders(given, beside=[cells, towers, trips, census, study_area, mask])
+    if _are_records(sources, chosen):
+        if not isinstance(trips, bool) or any(isinstance(each, pd.DataFrame) for each in given):
+            raise InputError("Give raw records as files, and without a table of trips.")
+        from landuse_core.events import read_records
 
-    city = _assemble(laid_out, cells, towers, area, chosen, progress)
+        pooled = read_records(
+            given, chosen, cells=cells, towers=towers, area=area, trips=trips, census=census,
+            progress=progress,
+        )  # fmt: skip
+        if pooled.report.everything_withheld:
+            raise InputError(" ".join(pooled.report.notes))
+        city = pooled.city
+    elif trips is True or census is not None:
+        raise InputError("Trips can only be found, and expanded to a census, from raw records.")
+    else:
+        tables, notes = _lay_out(sources, chosen)
+        if trips is not False:
+            tables += _lay_out([trips], replace(chosen, layout="trips", channels=()))[0]
+        city = _assemble(tables, cells, towers, area, chosen, progress)
+        city = replace(city, notes=(*notes, *city.notes))
+    if chosen.drop_silent:
+        city = _without_silent_cells(city)
     progress(1, "Done")
-    notes += [*city.notes, *findings.coverage(city)]
-    return replace(city, name=name, credit=credit, notes=tuple(notes))
+    return replace(city, name=name, credit=credit, notes=(*city.notes, *findings.coverage(city)))
 
 
-def activity_sources(activity: Source | Sequence[Source] | None) -> list[Source]:
-    """List the sources, with each folder replaced by the tables in it."""
-    given = (
-        activity if isinstance(activity, list | tuple) else [] if activity is None else [activity]
-    )
+def _in_folders(given: Sequence[Source], beside: list[object]) -> list[Source]:
+    """Replace each folder with the tables in it, other than those given for something else."""
+    others = {Path(each).resolve() for each in beside if isinstance(each, str | os.PathLike)}
     sources: list[Source] = []
     for source in given:
         if isinstance(source, pd.DataFrame) or not Path(source).is_dir():
             sources.append(source)
-        else:
-            files = [path for path in Path(source).rglob("[!._]*") if path.is_file()]
-            sources += sorted(path for path in files if path.suffix.lower() in TABLE_SUFFIXES)
+            continue
+        files = sorted(Path(source).rglob("[!._~]*"))
+        tables = [
+            path for path in files if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()
+        ]
+        sources += [path for path in tables if path.resolve() not in others]
     return sources
 
 
+def _are_records(sources: list[Source], options: ReadOptions) -> bool:
+    """Judge by the first file that opens. No message may name one, as it may be a person's."""
+    if options.layout or "user" in options.columns:
+        return holds_records((), options)
+    for source in sources:
+        # Records do not come in workbooks, which are slow to open.
+        if not name_of(source).lower().endswith(".xlsx"):
+            with suppress(InputError):
+                return holds_records(open_tables(source)[0].names, options)
+    return False
+
+
+def _without_silent_cells(city: City) -> City:
+    silent = city.activity.silent
+    if not silent.any():
+        return city
+    activity = replace(city.activity, values=city.activity.values[~silent])
+    note = f"Cells without any activity were left out ({silent.sum():,})."
+    return City(city.cells[~silent], activity, notes=(*city.notes, note))
+
+
 def _lay_out(
-    tables: list[Table], options: ReadOptions, notes: list[str]
-) -> list[tuple[Table, Layout]]:
+    sources: list[Source], options: ReadOptions
+) -> tuple[list[tuple[Table, Layout]], list[str]]:
     """Recognise each table. A workbook may have other sheets, as long as one holds activity."""
-    laid_out, refused = [], []
-    for table in tables:
-        try:
-            with naming(table.name):
-                laid_out.append((table, recognise(table, options)))
-        except InputError as error:
-            refused.append((table, error))
-    for table, reason in refused:
-        if not any(table.source is other.source for other, _ in laid_out):
-            raise reason
-        notes.append(f"A sheet was left out. {reason}")
-    return laid_out
+    laid_out, notes = [], []
+    for source in sources:
+        tables, refusals = open_tables(source), []
+        if any(holds_records(table.names, options) for table in tables):
+            raise InputError("Give raw records on their own, as CSV, TSV, gzip or Parquet files.")
+        for table in tables:
+            try:
+                with naming(table.name):
+                    laid_out.append((table, recognise(table, options)))
+            except InputError as error:
+                refusals.append(error)
+        if len(refusals) == len(tables):
+            raise refusals[0]
+        notes += [f"A sheet was left out. {reason}" for reason in refusals]
+    return laid_out, notes
 
 
 def _assemble(
@@ -125,6 +161,8 @@ def _assemble(
     options: ReadOptions,
     progress: Progress,
 ) -> City:
+    if not tables:
+        raise InputError("There is no activity to read. Give at least one table.")
     kind, size = grids.parse_grid(options.grid) if options.grid else ("h3", None)
     first = tables[0][1]
     # Coordinates beside a cell's id are only its centre, unless nothing else places the cell.
@@ -147,10 +185,6 @@ def _assemble(
         shapes, activity, found = placing.by_id(tally, first, cells, area, options)
     if activity.silent.all():
         raise InputError(" ".join(["No cell has any activity above zero.", *notes, *found]))
-    if options.drop_silent and activity.silent.any():
-        found.append(f"Cells without any activity were left out ({activity.silent.sum():,}).")
-        shapes = shapes[~activity.silent]
-        activity = replace(activity, values=activity.values[~activity.silent])
     return City(shapes, activity, notes=(*notes, *found))
 
 

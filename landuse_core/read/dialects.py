@@ -53,8 +53,8 @@ def sniff(source: str | os.PathLike[str]) -> Dialect:
     except (gzip.BadGzipFile, EOFError, zlib.error, csv.Error):
         raise InputError("It is cut off, or is not a table. Export it again.") from None
     delimiter = max(split, key=lambda each: _usual_width(split[each]))
-    line, names = find_header(split[delimiter])
-    return Dialect(delimiter, line + 1, names)
+    header, names = find_header(split[delimiter])
+    return Dialect(delimiter, header + 1, names)
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:

@@ -20,10 +20,9 @@ def unmatched_ids(tally: Tally, known: pd.Index, what: str) -> list[str]:
         )
     if unknown.empty:
         return []
-    return [
-        f"Ids that are not among the {what} were left out ({len(unknown):,} of {len(met):,}, with "
-        f"{tally.totals()[unknown].sum():.1%} of the activity): {examples(unknown)}."
-    ]
+    share = tally.totals()[unknown].sum()
+    which = f"{len(unknown):,} of {len(met):,}, with {share:.1%} of the activity"
+    return [f"Ids that are not among the {what} were left out ({which}): {examples(unknown)}."]
 
 
 def missing_hours(tally: Tally) -> list[str]:

@@ -179,7 +179,8 @@ def _by_place(shapes: gpd.GeoDataFrame, city: City, notes: list[str]) -> pd.Data
         if tied.any():
             cells_tied = best["cell_id"][tied].unique()
             notes.append(
-                f"cells whose points tie get no label ({len(cells_tied):,}): {examples(cells_tied)}."
+                f"cells whose points tie get no label ({len(cells_tied):,}): "
+                f"{examples(cells_tied)}."
             )
         parts.append(best[~tied])
     return pd.concat(parts).drop_duplicates(["cell_id", "day_part"], keep="last")

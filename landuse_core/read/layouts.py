@@ -1,6 +1,7 @@
 """What shape an activity table has, and what each of its columns is for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -53,9 +54,27 @@ class Layout:
     notes: tuple[str, ...] = ()
 
     @property
+    def has_dates(self) -> bool:
+        """Whether the table's rows or column names carry dates."""
+        return not {"time", "date"}.isdisjoint([*self.keys, *self.measures[0].when])
+
+    @property
     def has_days(self) -> bool:
-        """Whether the table's own rows or columns say which day they are for."""
-        return not {"time", "date", "day_type"}.isdisjoint([*self.keys, *self.measures[0].when])
+        """Whether the table itself says which day its amounts are for."""
+        return self.has_dates or "day_type" in {*self.keys, *self.measures[0].when}
+
+    @property
+    def when(self) -> dict[str, str]:
+        """The columns that a row's time is read from, by role. Others only repeat them."""
+        day = ("date", "year", "month") if self.has_dates else ("day_type",)
+        roles = ("time",) if "time" in self.keys else (*day, "hour", "minute")
+        return {role: self.keys[role] for role in roles if role in self.keys}
+
+    @property
+    def where(self) -> list[str]:
+        """The columns that a row's place is read from."""
+        ids = [self.keys.get(role) for role in ("origin", "destination", "cell", "tower")]
+        return [*self.position.values()] or [*filter(None, ids)]
 
     @property
     def position(self) -> dict[str, str]:
@@ -68,8 +87,6 @@ def recognise(table: Table, options: ReadOptions) -> Layout:
     names = list(table.names)
     if options.layout == "telecom-italia" and table.names != TELECOM_ITALIA:
         raise InputError("The Telecom Italia layout has eight tab-separated columns and no header.")
-    if holds_records(table, options):
-        return Layout("records")
     if not has_header(names):
         raise InputError(list_columns(names))
     if table.head.empty:
@@ -97,11 +114,11 @@ def recognise(table: Table, options: ReadOptions) -> Layout:
     return Layout(kind, keys, tuple(measures), day or day_within(table.name), unused, tuple(notes))
 
 
-def holds_records(table: Table, options: ReadOptions) -> bool:
+def holds_records(names: Sequence[str], options: ReadOptions) -> bool:
     """Whether a table is about single people, so that none of its rows may be shown."""
     if options.layout:
         return options.layout == "records"
-    return "user" in options.columns or is_raw_records(table.names)
+    return "user" in options.columns or is_raw_records(names)
 
 
 def _time_keys(table: Table, options: ReadOptions) -> dict[str, str]:

@@ -7,7 +7,7 @@ import pandas as pd
 from landuse_core.city import City
 from landuse_core.errors import InputError, examples
 from landuse_core.read.columns import find_column, list_columns, looks_like_id, plain
-from landuse_core.read.files import Source, name_of
+from landuse_core.read.files import Source
 from landuse_core.read.grids import standard_id
 from landuse_core.read.ids import clean_ids
 from landuse_core.read.layers import has_geometry, is_layer, locate_rows, read_layer, with_crs
@@ -26,7 +26,7 @@ def read_rows(
     rows = (
         read_layer(source, crs).reset_index(drop=True) if is_layer(source) else read_table(source)
     )
-    notes = [note.removeprefix(f"{name_of(source)}: ") for note in rows.attrs.get("notes", [])]
+    notes = list(rows.attrs.get("notes", []))
     names = [name for name in rows.columns if name != "geometry"]
     named = next((name for name in names if plain(name) == "cellid"), None)
     if isinstance(rows, gpd.GeoDataFrame) or has_geometry(list(rows.columns)):
@@ -52,9 +52,8 @@ def cells_of(values: pd.Series, city: City, notes: list[str], *, skip_unknown: b
             f"{examples(ids[unknown])}. Its ids look like {examples(city.cells.index)}."
         )
     if unknown.any():
-        notes.append(
-            f"ids that are not in the city were left out ({unknown.sum():,}): {examples(ids[unknown])}."
-        )
+        which = f"({unknown.sum():,}): {examples(ids[unknown])}"
+        notes.append(f"ids that are not in the city were left out {which}.")
     if ids.isna().any():
         notes.append(f"rows without an id were left out ({ids.isna().sum():,}).")
     return ids.mask(unknown)

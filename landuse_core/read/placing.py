@@ -16,6 +16,7 @@ from landuse_core.read.findings import unmatched_ids
 from landuse_core.read.layouts import Layout
 from landuse_core.read.options import ReadOptions
 from landuse_core.read.polygons import read_polygons
+from landuse_core.read.reader import POSITION_SEPARATOR
 from landuse_core.read.tally import Tally
 
 Placed = tuple[gpd.GeoDataFrame, Activity, list[str]]
@@ -55,7 +56,9 @@ def from_towers(
     if positions is None:
         # The rows carry coordinates, which the tally took as their ids.
         ids = pd.Series(list(tally.ids))
-        positions = ids.str.split(" / ", expand=True).set_axis(list(layout.position), axis=1)
+        positions = ids.str.split(POSITION_SEPARATOR, expand=True).set_axis(
+            list(layout.position), axis=1
+        )
         positions["tower_id"] = ids
     points = towers.read_towers(
         positions, options.crs, layout.keys.get("tower") or layout.keys.get("cell")
@@ -64,20 +67,30 @@ def from_towers(
     if idle := [tower for tower in points.index if tower not in tally.ids]:
         notes.append(f"Towers without a row count as silent ({len(idle):,}): {examples(idle)}.")
 
-    shapes, found = _cells_for(points, cells, area, options)
-    weights = towers.tower_weights(points, shapes, options.spread)
+    shapes, found = cells_for(points, cells, area, options)
     by_tower = tally.activity(points.index, tuple(options.weekend))
-    if options.spread == "area":
-        share = tally.totals().reindex(points.index, fill_value=0).to_numpy()
-        if (lost := np.dot(share, 1 - weights.sum(axis=0))) > 0.0005:
-            found.append(f"{lost:.1%} of the activity belongs to ground outside the cells.")
-    shapes = shapes.assign(towers=towers.masts_in(points, shapes))
-    return shapes, replace(by_tower, values=towers.spread(by_tower, weights)), notes + found
+    shapes, activity, lost = onto_cells(by_tower, points, shapes, options.spread)
+    return shapes, activity, notes + found + lost
 
 
-def _cells_for(
+def onto_cells(
+    activity: Activity, points: gpd.GeoSeries, cells: gpd.GeoDataFrame, method: str
+) -> Placed:
+    """Spread the activity of towers over cells, and count the masts in each."""
+    weights = towers.tower_weights(points, cells, method)
+    totals = np.nansum(activity.values[..., activity.amounts[0]], axis=(1, 2), dtype=float)
+    lost = totals @ (1 - weights.sum(axis=0)) / (totals.sum() or 1)
+    notes = []
+    if method == "area" and lost > 0.0005:
+        notes.append(f"{lost:.1%} of the activity belongs to ground outside the cells.")
+    counted = cells.assign(towers=towers.masts_in(points, cells))
+    return counted, replace(activity, values=towers.spread(activity, weights)), notes
+
+
+def cells_for(
     points: gpd.GeoSeries, cells: Source | None, area: StudyArea, options: ReadOptions
 ) -> tuple[gpd.GeoDataFrame, list[str]]:
+    """Return the cells that towers are spread over, and notes on them."""
     if options.grid:
         boundary = area.boundary if cells is None else read_polygons(cells, options.crs)
         around = towers.service_area(points) if boundary is None else boundary

@@ -22,19 +22,28 @@ def fingerprint(columns: Iterable[np.ndarray]) -> NDArray[np.uint64]:
 
 
 class Repeats:
-    """Collects fingerprints of each row's place and time, and of the row with its amounts."""
+    """Collects fingerprints of each row's place and time, and of the row with its amounts.
 
-    def __init__(self) -> None:
+    On a second reading it is given the `copies` that the first one found.
+    """
+
+    def __init__(self, copies: NDArray[np.bool_] | None = None) -> None:
+        self._copies = copies
         self.count = 0
         self._keys: list[NDArray[np.uint64]] = []
         self._rows: list[NDArray[np.uint64]] = []
 
-    def add(self, keys: NDArray[np.uint64], amounts: Iterable[NDArray[np.float64]]) -> None:
-        """Note the next rows."""
+    def add(
+        self, keys: NDArray[np.uint64], amounts: Iterable[NDArray[np.float64]]
+    ) -> NDArray[np.bool_]:
+        """Note the next rows, and return which of them are known to be copies."""
         self.count += len(keys)
+        if self._copies is not None:
+            return self._copies[self.count - len(keys) : self.count]
         if self.count <= MAX_COMPARED_ROWS:
             self._keys.append(keys)
             self._rows.append(fingerprint([keys, *amounts]))
+        return np.zeros(len(keys), bool)
 
     def judge(self) -> tuple[NDArray[np.bool_] | None, list[str]]:
         """Return which rows are copies, if every repeat is one, and what to tell the user."""

@@ -1,8 +1,12 @@
 """From a table's times to slots: the day and hour under which an amount is stored."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from landuse_core.activity import DAY_TYPES
 from landuse_core.errors import InputError
 from landuse_core.read.columns import plain, words
 from landuse_core.read.days import DAYS, day_named, minute_of_day
@@ -11,26 +15,39 @@ from landuse_core.read.options import ReadOptions
 from landuse_core.read.times import local_times
 
 SLOTS = len(DAYS) * 24
-_IS_WEEKEND = {"0": "weekday", "false": "weekday", "no": "weekday"} | {
-    "1": "weekend",
-    "true": "weekend",
-    "yes": "weekend",
-}
+_IS_WEEKEND = dict(zip(("0", "1", "false", "true", "no", "yes"), DAY_TYPES * 3, strict=True))
 
 
-def place(when: dict[str, pd.Series], options: ReadOptions) -> pd.DataFrame:
-    """Place times, given as columns by role, in the week.
+@dataclass(frozen=True, eq=False)
+class Times:
+    """Times placed in the week. A wide table has a column of them for each of its own.
 
-    Returns:
-        For each time, its `slot` (-1 outside the date range); the `hour` and `minute` at which it
-        starts, in minutes since 1970 UTC, or below zero if it has no date; and whether it is
-        `doubled`: written without a zone, in the hour that a clock change repeats.
+    Attributes:
+        slot: -1 outside the date range.
+        hour: When its hour starts, in minutes since 1970 UTC; below zero if it has no date.
+        minute: When it starts, likewise.
+        doubled: Whether it is written without a zone, in the hour that a clock change repeats.
     """
+
+    slot: NDArray[np.int64]
+    hour: NDArray[np.int64]
+    minute: NDArray[np.int64]
+    doubled: NDArray[np.bool_]
+
+    def with_second_hours(self) -> "Times":
+        """Append every time again, those that are doubled a minute on to tell them apart."""
+        hour, minute = (
+            np.vstack([start, start + self.doubled]) for start in (self.hour, self.minute)
+        )
+        return Times(np.vstack([self.slot] * 2), hour, minute, np.vstack([self.doubled] * 2))
+
+
+def place(when: dict[str, pd.Series], options: ReadOptions, columns: int) -> Times:
+    """Place times, given by role and row after row, in the week."""
     if {"time", "date"}.isdisjoint(when):
-        minute = _days(when["day_type"]) * 1440 + _minutes(when)
+        minute = (_days(when["day_type"]) * 1440 + _minutes(when)).reshape(-1, columns)
         undated = minute - SLOTS * 60
-        placed = {"slot": minute // 60, "hour": undated // 60 * 60, "minute": undated}
-        return pd.DataFrame(placed | {"doubled": False})
+        return Times(minute // 60, undated // 60 * 60, undated, np.zeros(minute.shape, bool))
 
     local, offset = _local_times(when, options)
     dates = local.dt.normalize()
@@ -41,18 +58,10 @@ def place(when: dict[str, pd.Series], options: ReadOptions) -> pd.DataFrame:
     )
     in_range = dates.between(options.start or "1970", options.end or "2200")
     minute = (local - offset.fillna(pd.Timedelta(0))).to_numpy("datetime64[m]").astype(np.int64)
-    doubled = False
-    if options.timezone:
-        unique = local.dt.tz_localize(options.timezone, "NaT", "shift_forward").notna()
-        doubled = (offset.isna() & ~unique).to_numpy()
-    return pd.DataFrame(
-        {
-            "slot": np.where(in_range, day * 24 + local.dt.hour, -1),
-            "hour": minute - local.dt.minute.to_numpy(),
-            "minute": minute,
-            "doubled": doubled,
-        }
-    )
+    doubled = offset.isna() & local.dt.tz_localize(options.timezone, "NaT", "shift_forward").isna()
+    slot = np.where(in_range, day * 24 + local.dt.hour, -1)
+    parts = (slot, minute - local.dt.minute, minute, doubled)
+    return Times(*(np.asarray(part).reshape(-1, columns) for part in parts))
 
 
 def _local_times(when: dict[str, pd.Series], options: ReadOptions) -> tuple[pd.Series, pd.Series]:
@@ -95,5 +104,6 @@ def _minutes(when: dict[str, pd.Series]) -> np.ndarray:
 def _refuse(wrong: pd.Series, what: str) -> None:
     if len(wrong):
         raise InputError(
-            f"Row {wrong.index[0]:,} has '{wrong.iloc[0][:40]}' in '{wrong.name}', which is not {what}."
+            f"Row {wrong.index[0]:,} has '{wrong.iloc[0][:40]}' in '{wrong.name}', "
+            f"which is not {what}."
         )

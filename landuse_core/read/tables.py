@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from python_calamine import CalamineError
+from python_calamine import CalamineError, CalamineWorkbook
 
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES
@@ -36,7 +36,6 @@ class Table:
         name: The file's name, with the sheet's where there are several.
         names: The columns.
         batches: Reads the rows. Text files and sheets give text; Parquet keeps its types.
-        source: Where it came from.
         delimiter: What separates the fields, which hints at the decimal mark.
         stray_lines: Lines met so far that are not rows, such as a footer.
     """
@@ -44,7 +43,6 @@ class Table:
     name: str
     names: tuple[str, ...]
     batches: Callable[[], Iterator[Batch]]
-    source: Source
     delimiter: str = ","
     stray_lines: set[int] = field(default_factory=set)
 
@@ -60,10 +58,8 @@ class Table:
         """What reading has passed over so far."""
         if not self.stray_lines:
             return []
-        return [
-            f"{self.name}: lines with a single field were left out ({len(self.stray_lines):,}; "
-            f"the first is line {min(self.stray_lines):,})."
-        ]
+        which = f"{len(self.stray_lines):,}; the first is line {min(self.stray_lines):,}"
+        return [f"lines with a single field were left out ({which})."]
 
 
 def open_tables(source: Source) -> list[Table]:
@@ -71,7 +67,7 @@ def open_tables(source: Source) -> list[Table]:
     name = name_of(source)
     if isinstance(source, pd.DataFrame):
         rows = source.reset_index(drop=not any(source.index.names)).rename(columns=str)
-        return [_in_memory(name, rows.set_axis(rows.index + 1), source)]
+        return [_in_memory(name, rows.set_axis(rows.index + 1))]
     with naming(name):
         path = checked_file(source)
         suffix = path.suffix.lower()
@@ -82,13 +78,13 @@ def open_tables(source: Source) -> list[Table]:
                 names = tuple(pyarrow.parquet.read_schema(path).names)
             except (pa.ArrowException, OSError):
                 raise InputError("It is not a whole Parquet file. Export it again.") from None
-            return [Table(name, names, partial(_parquet_batches, path), path)]
+            return [Table(name, names, partial(_parquet_batches, path))]
         if suffix in {".zip", ".xls"}:
             raise InputError(f"Give a table as one of {', '.join(TABLE_SUFFIXES)}.")
         dialect = sniff(path)
         stray: set[int] = set()
         batches = partial(_text_batches, path, dialect, stray)
-        return [Table(name, dialect.names, batches, path, dialect.delimiter, stray)]
+        return [Table(name, dialect.names, batches, dialect.delimiter, stray)]
 
 
 def read_table(source: Source) -> pd.DataFrame:
@@ -105,26 +101,34 @@ def read_table(source: Source) -> pd.DataFrame:
             parts.append(rows)
     text = pd.DataFrame({name: clean_text(values) for name, values in pd.concat(parts).items()})
     text = text.dropna(how="all")
-    unread = [f"{sheet.name} was not read: only the first sheet is." for sheet in other_sheets]
-    text.attrs = {"delimiter": table.delimiter, "notes": table.notes + unread}
+    unread = ["only its first sheet was read."] if other_sheets else []
+    text.attrs = {"delimiter": table.delimiter, "notes": [*table.notes, *unread]}
     return text
 
 
-def _in_memory(name: str, rows: pd.DataFrame, source: Source) -> Table:
+def _in_memory(name: str, rows: pd.DataFrame) -> Table:
     def batches() -> Iterator[Batch]:
         step = BATCH_VALUES // max(1, rows.shape[1])
         for start in range(0, len(rows), step):
             yield rows.iloc[start : start + step], min(1, (start + step) / len(rows))
 
-    return Table(name, tuple(rows.columns), batches, source)
+    return Table(name, tuple(rows.columns), batches)
 
 
 def _sheets(path: Path) -> list[Table]:
     try:
-        book = pd.read_excel(path, None, header=None, dtype=str, engine="calamine", na_filter=False)
-    except (CalamineError, ValueError):
+        with CalamineWorkbook.from_path(path) as book:
+            cells = {
+                title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(False)
+                for title in book.sheet_names
+            }
+    except CalamineError:
         raise InputError("It is not a workbook that can be read. Save it again as xlsx.") from None
-    sheets = {title: rows for title, rows in book.items() if not rows.empty}
+    sheets = {
+        title: pd.DataFrame(rows, dtype=object).map(_as_text)
+        for title, rows in cells.items()
+        if rows
+    }
     if not sheets:
         raise InputError("The workbook is empty.")
     tables = []
@@ -132,8 +136,13 @@ def _sheets(path: Path) -> list[Table]:
         line, names = find_header(sheet.head(HEAD_LINES).to_numpy().tolist())
         rows = sheet.set_axis(sheet.index + 1).iloc[line + 1 :, : len(names)]
         name = f"{path.name}, sheet {title}" if len(sheets) > 1 else path.name
-        tables.append(_in_memory(name, rows.where(rows != "").set_axis(names, axis=1), path))
+        tables.append(_in_memory(name, rows.where(rows != "").set_axis(names, axis=1)))
     return tables
+
+
+def _as_text(value: object) -> str:
+    """Write a sheet's value. Sheets hold every number as a float."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _numbered(batch: pa.RecordBatch, rows_before: int) -> pd.DataFrame:
@@ -190,8 +199,10 @@ def _text_batches(path: Path, dialect: Dialect, stray_lines: set[int]) -> Iterat
     # Tables shrink about fourfold under gzip; the share read only moves a progress bar.
     expected_size = path.stat().st_size * (4 if is_gzip(path) else 1)
     try:
-        stream = pa.input_stream(path, compression="gzip" if is_gzip(path) else None)
-        with pyarrow.csv.open_csv(stream, read, parse, convert) as reader:
+        with (
+            pa.input_stream(path, compression="gzip" if is_gzip(path) else None) as stream,
+            pyarrow.csv.open_csv(stream, read, parse, convert) as reader,
+        ):
             for batch in reader:
                 size += BATCH_BYTES
                 check_size(size, MAX_TABLE_BYTES, "Unpacked, it is")

@@ -1,7 +1,7 @@
 """Running totals by id, slot and channel, so that a table of any length fits in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from landuse_core.activity import TRAIT_PREFIXES, WEEK, Activity
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_CELLS, MAX_CHANNELS
 from landuse_core.read.days import DAYS
-from landuse_core.read.slots import SLOTS
+from landuse_core.read.slots import SLOTS, Times
 
 MAX_CELL_CHANNELS = 8_000_000
 
@@ -26,7 +26,8 @@ class Tally:
         days_observed: By slot, for tables that are already means over several days.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, spell: Callable[[str], str]) -> None:
+        self._spell = spell
         self.ids: dict[str, int] = {}
         self.hours: dict[str, dict[int, int]] = defaultdict(dict)
         self.minutes: dict[int, int] = {}
@@ -36,7 +37,9 @@ class Tally:
 
     def number(self, ids: Iterable[str]) -> NDArray[np.intp]:
         """Return the ids' numbers, giving new ids the next ones."""
-        numbers = np.array([self.ids.setdefault(each, len(self.ids)) for each in ids], np.intp)
+        numbers = np.array(
+            [self.ids.setdefault(each, len(self.ids)) for each in map(self._spell, ids)], np.intp
+        )
         if len(self.ids) > MAX_CELLS:
             raise InputError(f"It has more ids than the limit of {MAX_CELLS:,}. Use larger cells.")
         return numbers
@@ -46,6 +49,14 @@ class Tally:
         np.add.at(self._grown(self._sums, channel), places, amounts.astype(np.float32))
         if channel.startswith(TRAIT_PREFIXES):
             np.add.at(self._grown(self._trait_rows, channel), places, np.float32(1))
+
+    def record(self, channel: str, times: Times, which: NDArray[np.intp], column: int) -> None:
+        """Remember that a channel has values at some of the times in one column."""
+        slots, hours, minutes = (
+            part[which, column].tolist() for part in (times.slot, times.hour, times.minute)
+        )
+        self.hours[channel].update(zip(hours, slots, strict=True))
+        self.minutes.update(zip(minutes, hours, strict=True))
 
     def activity(self, ids: Iterable[str], weekend: tuple[str, ...]) -> Activity:
         """Return the hourly means of some ids. One that was never met was silent."""

@@ -114,8 +114,8 @@ def _parse(text: pd.Series, rows: pd.Index, date_order: str | None) -> tuple[pd.
         times = times[times.dt.year.between(1971, 2199)]
         if left.index[0] not in times.index:
             raise InputError(
-                f"Row {rows[left.index[0]]:,} has '{left.iloc[0][:40]}' in '{text.name}', which is not "
-                "a date and time. Write it like 2024-03-25 09:00."
+                f"Row {rows[left.index[0]]:,} has '{left.iloc[0][:40]}' in '{text.name}', "
+                "which is not a date and time. Write it like 2024-03-25 09:00."
             )
         clock[times.index] = times.dt.floor("s")
         if written == "epoch":

@@ -51,7 +51,7 @@ def read_towers(source: Source, crs: str | None = None, column: str | None = Non
             raise InputError("No tower has both an id and a position.")
         if not known.all():
             notes.append(
-                f"{name_of(source)}: rows without an id or a position were left out "
+                "rows without an id or a position were left out "
                 f"({(~known).sum():,}; such as {examples(ids[~known].fillna(''))})."
             )
         points = points[known]
@@ -61,14 +61,14 @@ def read_towers(source: Source, crs: str | None = None, column: str | None = Non
             raise InputError(
                 f"Some ids are repeated at different positions: {moved}. Keep one each."
             )
-    points.attrs = {"notes": notes}
+    points.attrs = {"notes": [f"{name_of(source)}: {note}" for note in notes]}
     return points
 
 
 def service_area(towers: gpd.GeoSeries) -> gpd.GeoSeries:
     """Return the ground that towers are taken to serve: their hull, and a usual gap beyond it."""
     crs = local_crs(towers)
-    masts, _ = _masts(towers, crs)
+    masts, _ = find_masts(towers, crs)
     gap = np.median(KDTree(masts).query(masts, [2])[0]) if len(masts) > 1 else 0
     hull = shapely.multipoints(masts).convex_hull
     return gpd.GeoSeries([hull.buffer(max(gap, LEAST_REACH_M))], crs=crs)
@@ -77,7 +77,7 @@ def service_area(towers: gpd.GeoSeries) -> gpd.GeoSeries:
 def voronoi_cells(towers: gpd.GeoSeries, area: gpd.GeoSeries | None = None) -> gpd.GeoDataFrame:
     """Return the ground nearest to each mast within an area, named after its first antenna."""
     crs = local_crs(towers)
-    masts, mast_of = _masts(towers, crs)
+    masts, mast_of = find_masts(towers, crs)
     within = project(service_area(towers) if area is None else area, crs).union_all()
     ids = towers.index[np.unique(mast_of, return_index=True)[1]].rename("cell_id")
     shapes = project(gpd.GeoSeries(_voronoi(masts, within), ids, crs), crs)
@@ -87,7 +87,7 @@ def voronoi_cells(towers: gpd.GeoSeries, area: gpd.GeoSeries | None = None) -> g
 def masts_in(towers: gpd.GeoSeries, cells: gpd.GeoDataFrame) -> NDArray[np.intp]:
     """Count the masts in each cell. Antennas at one point are one mast."""
     shapes = project(cells.geometry, local_crs(cells.geometry))
-    masts, _ = _masts(towers, shapes.crs)
+    masts, _ = find_masts(towers, shapes.crs)
     mast, cell = shapes.sindex.query(shapely.points(masts), predicate="intersects")
     return np.bincount(cell[np.unique(mast, return_index=True)[1]], minlength=len(cells))
 
@@ -106,7 +106,7 @@ def tower_weights(
     """
     crs = local_crs(cells.geometry)
     shapes = np.array(project(cells.geometry, crs).array)
-    masts, mast_of = _masts(towers, crs)
+    masts, mast_of = find_masts(towers, crs)
     tree = shapely.STRtree(shapes)
     inside = np.unique(tree.query(shapely.points(masts), predicate="intersects")[0])
     served = project(service_area(towers), crs).iloc[0]
@@ -137,16 +137,17 @@ def spread(activity: Activity, weights: sparse.csr_array) -> NDArray[np.float32]
     for day in range(len(activity.days)):
         by_tower = activity.values[:, day]
         busy = np.nansum(by_tower[..., activity.amounts], axis=-1)
-        total = np.maximum(weights @ busy, np.finfo(np.float32).tiny)
         for i in activity.amounts:
             values[:, day, :, i] = weights @ by_tower[..., i]
         for i in activity.traits:
+            # A trait of 0 was withheld, and must not pull the average down.
+            total = np.maximum(weights @ (busy * (by_tower[..., i] > 0)), np.finfo(np.float32).tiny)
             values[:, day, :, i] = weights @ (by_tower[..., i] * busy) / total
     values[:, np.isnan(activity.values[0])] = np.nan
     return values
 
 
-def _masts(towers: gpd.GeoSeries, crs: object) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+def find_masts(towers: gpd.GeoSeries, crs: object) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
     """Return the distinct positions in metres, and which of them each tower has."""
     xy = shapely.get_coordinates(towers.to_crs(crs).array)
     if not np.isfinite(xy).all():

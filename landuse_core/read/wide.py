@@ -61,7 +61,7 @@ def _times_of(matches: list[re.Match[str]], day: str | None) -> tuple[list[dict[
         week = [
             {"day_type": WEEK[(n - first) // 24], "hour": str((n - first) % 24)} for n in numbers
         ]
-        return week, f"{span} are read as the hours of a week from Monday 00:00."
+        return week, "the 168 numbered columns are read as a week from Monday 00:00."
     if sorted(numbers) == list(range(1, 25)):
         hours = [on_day | {"hour": str(number - 1)} for number in numbers]
         return hours, f"{span} are read as the hours from 00:00 to 23:00."

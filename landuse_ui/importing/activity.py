@@ -1,0 +1,155 @@
+"""Importing activity: as a new project, or in place of the open project's."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from landuse_core.importing import Import, renewed, saved_options
+from landuse_core.progress import Progress
+from landuse_core.read import ReadOptions, read_city
+from landuse_ui import catalogue
+from landuse_ui.frame import go_to
+from landuse_ui.importing import questions, review
+from landuse_ui.importing.label_files import LabelFile, choose_classes, label_box
+from landuse_ui.importing.milan import milan_button
+from landuse_ui.importing.preview import preview_and_columns
+from landuse_ui.importing.uploads import LAYERS, TABLES, TABLES_OR_LAYERS, Upload, upload_box
+from landuse_ui.long_runs import long_run
+from landuse_ui.text import plain
+from landuse_ui.workspace import Workspace
+
+WIDTHS = (2, 5)
+SHAPES = """
+| Activity | Columns, for example | It also needs |
+|---|---|---|
+| Per cell | `cell_id, timestamp, calls, texts` | Cells, unless the ids are H3 or geohash |
+| A column per hour | `cell_id, H0, H1 … H23` | Cells, and each file's day type |
+| Per tower | `tower_id, timestamp, calls` | Towers: `tower_id, lon, lat` |
+| Trips | `origin, destination, day_type, hour, trips` | Cells |
+| Raw records | `user_id, timestamp, tower_id` | Towers, or `lon, lat` in each record |
+"""
+
+
+def new_project(workspace: Workspace) -> None:
+    """Take a city's files, show what they hold, and make a project of them."""
+    left, right = st.columns(WIDTHS, gap="medium")
+    with left:
+        activity = _activity_box("new")
+        about = "Polygons with an id. Choose all parts of a shapefile together, or zip them."
+        files = {"cells": upload_box("Cells", LAYERS, about, key="cells")}
+        reference = label_box("Reference labels (optional)", key="new reference")
+        with st.expander("Towers, grid and study area"):
+            files["towers"] = _towers_box("new")
+            grid = questions.grid()
+            about = "Cells whose middle lies outside these polygons are left out."
+            files["study_area"] = upload_box("Study area", LAYERS, about, key="study area")
+            about = "Cells whose middle lies in these polygons, such as water, are left out."
+            files["mask"] = upload_box("Mask", LAYERS, about, key="mask")
+    with right:
+        if not activity:
+            st.markdown(
+                f"**Upload your activity and its cells.** Columns are recognised by name.\n{SHAPES}"
+            )
+            st.caption("No data at hand? Try the public data of central Milan.")
+            with st.container(width=280):
+                milan_button(workspace)
+            return
+        brought = _ask_and_read(workspace, activity, files, grid, reference)
+        if brought is None:
+            return
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name", "My city", max_chars=50).strip() or "My city"
+            credit = st.text_input("Credit and licence (optional)", width="stretch")
+            create = st.button("Create the project", type="primary")
+        if create:
+            city = replace(brought.city, name=name, credit=credit)
+            _finish(catalogue.create(name, city, **brought.contents))
+        _review(workspace, brought)
+
+
+def new_activity(workspace: Workspace) -> None:
+    """Replace the open project's activity, keeping its cells and labels."""
+    left, right = st.columns(WIDTHS, gap="medium")
+    with left:
+        activity = _activity_box("renew")
+        files = {"towers": _towers_box("renew")}
+    with right:
+        if not activity:
+            st.markdown(
+                f"**Upload another period's activity for {plain(workspace.city.name)}.** "
+                "It replaces the present activity. The cells, classes and labels stay."
+            )
+            return
+        brought = _ask_and_read(workspace, activity, files, None, Upload())
+        if brought is None:
+            return
+        if st.button("Replace the activity, keeping the labels", type="primary"):
+            replace(brought, city=renewed(workspace.city, brought.city)).add_to(workspace.project)
+            _finish(None)
+        _review(workspace, brought)
+
+
+def _activity_box(key: str) -> Upload:
+    about = "One file or many: CSV, TSV, gzip, Parquet or xlsx, at any step up to an hour."
+    return upload_box("Activity", TABLES, about, key=f"{key} activity")
+
+
+def _towers_box(key: str) -> Upload:
+    about = "tower_id, lon and lat, or points, where the activity is per tower."
+    return upload_box("Towers", TABLES_OR_LAYERS, about, key=f"{key} towers")
+
+
+def _ask_and_read(
+    workspace: Workspace,
+    activity: Upload,
+    files: dict[str, Upload],
+    grid: dict[str, Any] | None,
+    reference: Upload,
+) -> Import | None:
+    """Ask how to read the files, then read them. Without `grid`, the project's cells are used."""
+    saved = saved_options(workspace.project) if grid is None else {}
+    form, outcome = st.container(), st.container()
+    with form:
+        look, options = preview_and_columns(activity, saved)
+        options |= questions.calendar(look, saved) | (grid or {"grid": saved.get("grid")})
+        with st.expander("Coordinates, dates and numbers"):
+            options |= questions.fine_points(look, saved, new=grid is not None)
+        labels = choose_classes(reference, options["crs"]) if reference else LabelFile(reference)
+
+    def read(progress: Progress) -> Import:
+        with ExitStack() as stack:
+            paths: dict[str, Any] = {
+                name: stack.enter_context(box.saved()) for name, box in files.items()
+            }
+            city = read_city(
+                paths.pop("cells", workspace.city.cells),
+                stack.enter_context(activity.all_saved()),
+                progress=lambda done, step: progress(done, plain(step)),
+                **paths,
+                **options,
+            )
+        kept = ReadOptions(**options).to_keep()
+        return Import(city, reference=labels.read(city, options["crs"]), options=kept)
+
+    with outcome:
+        question = repr((workspace.identity, activity, files, options, labels))
+        return long_run("import", question, read, button="Read the files")
+
+
+def _review(workspace: Workspace, brought: Import) -> None:
+    city, reference = brought.city, brought.reference
+    facts = [
+        f"**{len(city.cells):,} cells**",
+        f"channels: {plain(', '.join(city.activity.channels))}",
+    ]
+    facts += [] if reference is None else [f"{len(reference):,} reference labels"]
+    st.markdown(" · ".join(facts))
+    review.show_city(workspace, city)
+    review.show_notes([*city.notes, *([] if reference is None else reference.attrs["notes"])])
+
+
+def _finish(project: str | None) -> None:
+    del st.session_state["long run import"]
+    go_to("Label", project=project)

@@ -1,0 +1,159 @@
+import json
+import zipfile
+
+import geopandas as gpd
+import h3
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+import landuse_core as lu
+from landuse_core.read import read_layer
+from landuse_core.read.grids import make_grid
+from tests.read.samples import UTM, X, Y, means, noted, squares, write
+
+
+def calls(*ids):
+    return pd.DataFrame(
+        {"cell_id": ids, "timestamp": "2024-03-04 09:00", "calls": range(1, len(ids) + 1)}
+    )
+
+
+@pytest.mark.parametrize("name", ["c.geojson", "c.gpkg", "c.shp", "c.fgb", "c.parquet", "c.zip"])
+def test_every_format_keeps_ids_as_text(tmp_path, name):
+    cells, path = squares(["007", "7"], column="ZONE_NO"), tmp_path / name
+    if path.suffix == ".parquet":
+        cells.to_parquet(path)
+    elif path.suffix == ".zip":
+        cells.to_file(tmp_path / "grid.shp")
+        with zipfile.ZipFile(path, "w") as archive:
+            for part in tmp_path.glob("grid.*"):
+                archive.write(part, f"../up/{part.name}")
+                archive.writestr(f"__MACOSX/._{part.name}", "side file")
+    else:
+        cells.to_file(path)
+    city = lu.read_city(path, write(tmp_path, calls("007", "7").to_csv(index=False)))
+    assert means(city) == {("007", "weekday", 9): 1, ("7", "weekday", 9): 2}
+    np.testing.assert_allclose(city.ground.area_m2, 40_000, rtol=0.002)
+
+
+def test_an_integer_saved_as_a_float_is_that_integer():
+    city = lu.read_city(squares([38.0, 39.0]), calls("38.0", "39"))
+    assert means(city) == {("38", "weekday", 9): 1, ("39", "weekday", 9): 2}
+
+
+def test_the_id_column_is_the_one_that_holds_the_activitys_ids():
+    cells = squares(["x", "y"], column="Bezirk").assign(OBJECTID=[1, 2])
+    assert list(lu.read_city(cells, calls("y")).cells.index) == ["x", "y"]
+
+
+def test_ids_may_be_those_of_geojson_features(tmp_path):
+    layer = json.loads(squares().to_crs(4326).set_axis([11, 12])[["geometry"]].to_json())
+    for feature in layer["features"]:
+        feature["id"] = int(feature["id"])
+    city = lu.read_city(write(tmp_path, json.dumps(layer), "c.geojson"), calls("12"))
+    assert means(city) == {("12", "weekday", 9): 1}
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (squares(["a", "a"]), "repeated: 'a'"),
+        (squares(["a", None]), "empty for 1"),
+        (squares(["zone_1"]), "activity has 'a'; the cells have 'zone_1'"),
+        (squares().set_crs(None, allow_override=True), "CRS|coordinate reference system"),
+        (squares().set_crs(4326, allow_override=True), "not longitude and latitude"),
+        (squares().set_geometry(squares().centroid), "no polygons"),
+        (squares().set_geometry([squares().geometry[0], None], crs=UTM), "no area: 'b'"),
+    ],
+)
+def test_cells_that_cannot_be_used_are_refused(cells, message):
+    with pytest.raises(lu.InputError, match=message):
+        lu.read_city(cells, calls("a"))
+
+
+def test_a_given_crs_places_metres_that_claim_to_be_degrees():
+    city = lu.read_city(squares().set_crs(4326, allow_override=True), calls("a"), crs=f"EPSG:{UTM}")
+    assert city.cells.crs == UTM
+
+
+def test_a_bow_tie_keeps_both_halves_and_a_cell_in_two_parts_keeps_one_id():
+    bow_tie = shapely.Polygon([(X, Y), (X + 200, Y + 200), (X + 200, Y), (X, Y + 200)])
+    parts = shapely.MultiPolygon(list(squares("vwxyz").geometry[[2, 4]]))
+    city = lu.read_city(squares().set_geometry([bow_tie, parts], crs=UTM), calls("a", "b"))
+    assert city.cells.area.to_dict() == {"a": 20_000, "b": 80_000}
+    assert noted(city, "repaired (1): 'a'")
+
+
+def test_unmatched_ids_and_silent_cells_are_reported():
+    city = lu.read_city(squares(), calls("a", "q"))
+    assert noted(city, "(1 of 2, with 66.7% of the activity): 'q'")
+    assert noted(city, "show as no data: 'b'")
+
+
+def test_the_study_area_and_the_mask_leave_cells_out():
+    cells = squares("abcd")
+    city = lu.read_city(cells, calls(*"abcd"), study_area=cells[:3].to_crs(4326), mask=cells[:1])
+    assert means(city) == {("b", "weekday", 9): 2, ("c", "weekday", 9): 3}
+    assert noted(city, "left out (2 of 4)")
+
+
+@pytest.mark.parametrize("place", [(32.08, 34.78), (-16.8, 180), (78.2, 15.6)])
+def test_h3_ids_in_any_spelling_anywhere(tmp_path, place):
+    cell = h3.latlng_to_cell(*place, 8)
+    text = f"h3,timestamp,calls\n{int(cell, 16)},2024-03-04 09:00,1\n,,\n{cell.upper()},2024-03-04 09:30,2"
+    city = lu.read_city(None, write(tmp_path, text))
+    assert means(city) == {(cell, "weekday", 9): 3}
+    for area in (city.ground.area_m2[0], city.cells.to_crs(6933).area[cell]):
+        assert area == pytest.approx(h3.cell_area(cell, "m^2"), rel=0.02)
+
+
+def test_geohashes_and_wrong_grid_ids():
+    assert (
+        lu.read_city(None, calls("u0nd9h"), grid="geohash")
+        .cells.contains(shapely.Point(9.188, 45.464))
+        .all()
+    )
+    with pytest.raises(lu.InputError, match="not h3 ids"):
+        lu.read_city(None, calls("6.17797E+17"), grid="h3")
+    with pytest.raises(lu.InputError, match="lost their last digits"):
+        lu.read_city(None, calls(6.17796946732515e17), grid="h3")
+
+
+@pytest.mark.parametrize("grid", ["h3:9", "geohash:6", "square:250"])
+@pytest.mark.parametrize("place", [(24.9, 60.2), (180, -16.8)])
+def test_a_made_grid_covers_its_boundary(grid, place):
+    crs = "+proj=laea +lon_0={} +lat_0={} +datum=WGS84".format(*place)
+    boundary = gpd.GeoSeries([shapely.Point(0, 0).buffer(2000)], crs=crs)
+    cells = make_grid(grid, boundary).to_crs(crs).make_valid()
+    assert cells.intersection(boundary[0]).area.sum() == pytest.approx(boundary.area[0], rel=1e-4)
+    assert cells.intersects(boundary[0]).all()
+    if grid == "square:250":
+        np.testing.assert_allclose(cells.area, 250**2, rtol=1e-4)
+
+
+@pytest.mark.parametrize("grid", ["h3:15", "square:1"])
+def test_too_fine_a_grid_is_refused(grid):
+    with pytest.raises(lu.InputError, match="too fine"):
+        make_grid(grid, squares().buffer(5000))
+
+
+@pytest.mark.parametrize("name", ["c.geojson", "c.gpkg", "c.fgb", "c.vrt"])
+def test_a_layer_cannot_point_at_another_file(tmp_path, name):
+    squares().to_file(tmp_path / "other.gpkg")
+    source = f"<SrcDataSource>{tmp_path / 'other.gpkg'}</SrcDataSource>"
+    text = f'<OGRVRTDataSource><OGRVRTLayer name="other">{source}</OGRVRTLayer></OGRVRTDataSource>'
+    with pytest.raises(lu.InputError, match=name):
+        read_layer(write(tmp_path, text, name))
+
+
+def test_a_shapefile_without_its_parts_and_a_file_of_several_layers_are_refused(tmp_path):
+    squares().to_file(tmp_path / "c.shp")
+    (tmp_path / "c.dbf").unlink()
+    with pytest.raises(lu.InputError, match=r"needs its \.dbf"):
+        read_layer(tmp_path / "c.shp")
+    for layer in ("old", "new"):
+        squares().to_file(tmp_path / "c.gpkg", layer=layer)
+    with pytest.raises(lu.InputError, match="2 layers"):
+        read_layer(tmp_path / "c.gpkg")
