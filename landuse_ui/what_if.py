@@ -1,6 +1,7 @@
 """The parts of the What-if page."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -64,49 +65,16 @@ def show_sweep(workspace: Workspace) -> None:
 
 def show_side_by_side(workspace: Workspace) -> None:
     """Show the present map beside another, with the cells that differ outlined."""
-    project, settings = workspace.project, workspace.settings
-    scenarios = project.scenarios()
-    choice, sigma, stop = st.columns(3, gap="medium")
-    name = choice.selectbox(
-        "Compare the present settings with",
-        [None, *scenarios],
-        format_func=lambda name: "Other slider positions" if name is None else name,
-    )
-    if name is None:
-        other = replace(
-            settings,
-            sigma=sigma.slider(
-                "Other smoothing (σ)",
-                0.0,
-                MAX_SIGMA,
-                0.0,
-                0.01,
-                key="other sigma",
-                persist_state="session",
-                disabled=not get_method(settings.method).uses_sigma,
-            ),
-            stop_fraction=stop.slider(
-                "Other share to classify",
-                0.05,
-                1.0,
-                1.0,
-                0.01,
-                format="percent",
-                key="other stop",
-                persist_state="session",
-            ),
-        )
-    else:
-        other = scenarios[name]
+    name, other = _choose_other(workspace)
     one, two = workspace.result(), workspace.result(other)
     changed = changed_cells(one, two)
-    sides = [("Present", one), (name or "Other", two)]
+    sides = [("Present", one), (name, two)]
     st.markdown(f"**{changed.sum():,} cells differ** ({changed.mean():.1%}). They are outlined.")
     scores = []
     for number, (column, (title, result)) in enumerate(zip(st.columns(2), sides, strict=True)):
         with column:
             st.markdown(f"**{plain(title)}**: {plain(describe_settings(result.settings))}")
-            paint = Paint.of(result, project.colours, outlined=changed, seeds=None)
+            paint = Paint.of(result, workspace.project.colours, outlined=changed, seeds=None)
             show_map(workspace, paint, key=f"what if {number}", height=420)
             scores.append((st.container(), result))
     if changed.any():
@@ -147,6 +115,27 @@ def show_scenarios(workspace: Workspace) -> None:
             args=(name, None),
             disabled=locked,
         )
+
+
+def _choose_other(workspace: Workspace) -> tuple[str, Settings]:
+    settings, scenarios = workspace.settings, workspace.project.scenarios()
+    left, middle, right = st.columns(3, gap="medium")
+    name = left.selectbox(
+        "Compare the present settings with",
+        ["", *scenarios],
+        format_func=lambda name: name or "Other slider positions",
+    )
+    if name:
+        return name, scenarios[name]
+    shared: dict[str, Any] = {"step": 0.01, "persist_state": "session"}
+    fixed = not get_method(settings.method).uses_sigma
+    sigma = middle.slider(
+        "Other smoothing (σ)", 0.0, MAX_SIGMA, 0.0, key="other sigma", disabled=fixed, **shared
+    )
+    stop_fraction = right.slider(
+        "Other share to classify", 0.05, 1.0, 1.0, key="other stop", format="percent", **shared
+    )
+    return "Other", replace(settings, sigma=sigma, stop_fraction=stop_fraction)
 
 
 @explained()
