@@ -11,7 +11,7 @@ from landuse_core.assess.what_if import Sweep, changed_cells, changes, sweep
 from landuse_core.errors import InputError
 from landuse_core.methods import get_method
 from landuse_core.result import Result
-from landuse_core.settings import MAX_SIGMA
+from landuse_core.settings import MAX_SIGMA, Settings
 from landuse_ui.accuracy import ask_for_labels, describe_settings, validated
 from landuse_ui.long_runs import long_run
 from landuse_ui.map import Paint, show_map
