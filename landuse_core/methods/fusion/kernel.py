@@ -21,7 +21,7 @@ CLASS_SHARES = 0.1
 # The lesser components mislead a few seeds and help many. With this many, they are half let in.
 SEEDS_FOR_DETAIL = 30
 # The prior's standard deviations, of logs: of a view's weight or a variance, and of one column's.
-VIEW_SPREAD = 0.5
+SPREAD = 0.5
 COLUMN_SPREAD = 0.4
 STEPS = 10
 
@@ -122,14 +122,14 @@ class HeldOutLoss:
     def kernel(self, departures: Matrix) -> Kernel:
         """Return the kernel that the departures stand for."""
         views, columns, rest = np.split(departures, [len(self.seeds.names), -3])
-        scales = np.exp((VIEW_SPREAD * views[self.seeds.view_of] + COLUMN_SPREAD * columns) / 2)
-        nearby, noise = np.exp(VIEW_SPREAD * rest[:2]) * [NEARBY, NOISE]
+        scales = np.exp((SPREAD * views[self.seeds.view_of] + COLUMN_SPREAD * columns) / 2)
+        nearby, noise = np.exp(SPREAD * rest[:2]) * [NEARBY, NOISE]
         return Kernel(self.prior * scales, nearby=nearby, noise=noise)
 
     def __call__(self, departures: Matrix) -> tuple[float, Matrix]:
         """Return the loss and its gradient."""
         kernel = self.kernel(departures)
-        sharpness = SHARPNESS * np.exp(VIEW_SPREAD * departures[-1])
+        sharpness = SHARPNESS * np.exp(SPREAD * departures[-1])
         points = self.seeds.columns * kernel.scales
         apart = distances(points, points)
         covariance = likeness(apart) + kernel.nearby * self.near + CLASS_SHARES
@@ -154,9 +154,9 @@ class HeldOutLoss:
             np.vdot(by_score, scores),
         ]
         gradient = np.r_[
-            VIEW_SPREAD * np.bincount(self.seeds.view_of, by_column),
+            SPREAD * np.bincount(self.seeds.view_of, by_column),
             COLUMN_SPREAD * by_column,
-            VIEW_SPREAD * np.array(by_rest),
+            SPREAD * np.array(by_rest),
         ]
         return loss + departures @ departures / 2, gradient + departures
 

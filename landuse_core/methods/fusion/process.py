@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from landuse_core.methods.fusion.kernel import (
     SHARPNESS,
+    SPREAD,
     Kernel,
     Matrix,
     held_out,
@@ -25,6 +26,7 @@ MOST_IN_A_PROCESS = 1200
 TOUCHING_CELLS = 1.5
 CHUNK_ENTRIES = 2**18
 LEAST_BELIEF = 1e-3
+SEEDS_FOR_CONFIDENCE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,10 +135,14 @@ def _regions(
 
 
 def _sharpness(scores: Matrix, y: Rows, weights: Matrix) -> float:
-    """Return the sharpness that makes held-out seeds likeliest, under a log-normal prior."""
+    """Return the factor from scores to log odds that makes held-out seeds likeliest.
 
-    def loss(log_sharpness: float) -> float:
-        log_shares = special.log_softmax(SHARPNESS * np.exp(log_sharpness) * scores, axis=1)
-        return -weights @ log_shares[np.arange(len(y)), y] + (log_sharpness / 0.5) ** 2 / 2
+    Its prior is log-normal, and cautious while the seeds are too few to check each other.
+    """
+    median = SHARPNESS * (weights.sum() + 2) / (weights.sum() + 2 + SEEDS_FOR_CONFIDENCE)
 
-    return SHARPNESS * np.exp(optimize.minimize_scalar(loss, bounds=(-3, 3)).x)
+    def loss(departure: float) -> float:
+        log_shares = special.log_softmax(median * np.exp(SPREAD * departure) * scores, axis=1)
+        return -weights @ log_shares[np.arange(len(y)), y] + departure**2 / 2
+
+    return median * np.exp(SPREAD * optimize.minimize_scalar(loss, bounds=(-6, 6)).x)

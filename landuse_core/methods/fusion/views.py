@@ -12,7 +12,6 @@ from scipy.spatial import KDTree
 from landuse_core.city import City
 from landuse_core.features import (
     Block,
-    _amounts,
     _principal_components,
     _scaled,
     attribute_features,
@@ -79,15 +78,16 @@ def views_of(city: City, hours: Sequence[int], features: str = "activity") -> Vi
 def _describe(city: City, hours: Sequence[int], features: str) -> Views:
     own: dict[str, Block] = {}
     if features != "attributes":
-        own[SHAPE] = _shape(city, hours)
+        profiles, hour_of = _profiles(city)
+        own[SHAPE] = _shape(profiles, np.isin(hour_of, hours))
         own[VOLUME] = _normal_scores(volume(city, hours))
         own[TRAITS] = traits(city, hours)
     if features != "activity":
         own[ATTRIBUTES] = _scaled(_principal_components(attribute_features(city)))
 
     centres_m = city.ground.centres_m[city.active]
-    width_m = np.sqrt(np.median(city.ground.area_m2[city.active]))
-    places = (centres_m - centres_m.mean(axis=0)) / width_m
+    area_m2 = city.ground.area_m2[city.active]
+    places = (centres_m - centres_m.mean(axis=0)) / np.sqrt(np.median(area_m2))
     around = _neighbour_means(places)
     views = [(POSITION, PRIOR_TRUST[POSITION], _scaled(places))]
     for name, block in own.items():
@@ -97,7 +97,7 @@ def _describe(city: City, hours: Sequence[int], features: str) -> Views:
         wider = around @ (around @ near)
         if name == SHAPE:
             # The neighbourhood's profile is that of all its people, so busy cells count for more.
-            busy = _density(city)[:, None]
+            busy = (_busyness(profiles) / area_m2)[:, None]
             near = around @ (busy * block) / (around @ busy)
         trust = PRIOR_TRUST[name]
         views.append((name, trust, block))
@@ -113,23 +113,34 @@ def _describe(city: City, hours: Sequence[int], features: str) -> Views:
     return Views(columns, view_of, names, detail, places, lots)
 
 
-def _shape(city: City, hours: Sequence[int]) -> Block:
+def _profiles(city: City) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+    """Return amounts by cell, hour and channel, and each hour's time of day.
+
+    The hours are the recorded ones of a mean weekday and of each weekend day, since a Saturday
+    tells shops from offices and a Sunday tells both from homes.
+    """
+    activity = city.activity
+    days = [activity.days_of("weekday"), *([day] for day in activity.days_of("weekend"))]
+    means = np.hstack([activity.mean_over(group)[..., activity.amounts] for group in days])
+    recorded = np.flatnonzero(~np.isnan(means[0]).all(axis=1))
+    return np.nan_to_num(means[np.ix_(city.active, recorded)], copy=False), recorded % 24
+
+
+def _shape(profiles: NDArray[np.float32], chosen: NDArray[np.bool_]) -> Block:
     """Return how each hour's share of a cell's activity departs from the typical cell's.
 
-    Every hour counts alike and outliers are tamed. Otherwise a stadium or a depot takes up the
-    variance, and leaves none for the small differences between kinds of housing.
+    Every chosen hour counts alike and outliers are tamed. Otherwise a stadium or a depot takes up
+    the variance, and leaves none for the small differences between kinds of housing.
     """
-    blocks = []
-    for profile, chosen in _amounts(city, hours):
-        mean = profile.mean(axis=1, keepdims=True)
-        shape = np.sqrt(np.divide(profile, mean, out=np.ones_like(profile), where=mean > 0))
-        shape -= np.median(shape, axis=0)
-        # The floor keeps rounding error from passing for a difference.
-        shape = np.arcsinh(shape / np.maximum(np.abs(shape).mean(axis=0), 1e-2))
-        if not chosen.all():
-            shape[:, ~chosen] *= np.sqrt(min(1, chosen.sum() / (~chosen).sum()))
-        blocks.append(shape)
-    return _scaled(_principal_components(np.hstack(blocks)))
+    mean = profiles.mean(axis=1, keepdims=True)
+    shape = np.sqrt(np.divide(profiles, mean, out=np.ones_like(profiles), where=mean > 0))
+    shape -= np.median(shape, axis=0)
+    # The floor keeps rounding error from passing for a difference.
+    shape /= np.maximum(np.abs(shape).mean(axis=0), 1e-2)
+    np.arcsinh(shape, out=shape)
+    # The other hours together count no more than the chosen ones.
+    shape[:, ~chosen] *= np.sqrt(chosen.sum() / max(chosen.sum(), (~chosen).sum()))
+    return _scaled(_principal_components(shape.reshape(len(shape), -1)))
 
 
 def _normal_scores(block: Block) -> Block:
@@ -141,11 +152,11 @@ def _normal_scores(block: Block) -> Block:
     return _scaled(special.ndtri((ranks - 0.5) / len(block)))
 
 
-def _density(city: City) -> Block:
-    """Return each cell's activity per area over the whole week, with every channel alike."""
-    means = [profile.mean(axis=1, dtype=float) for profile, _ in _amounts(city, ())]
-    total = np.sum([mean / mean.sum() for mean in means if mean.any()], axis=0)
-    return total / city.ground.area_m2[city.active]
+def _busyness(profiles: NDArray[np.float32]) -> Block:
+    """Return each cell's share of the week's activity, summed over the channels."""
+    totals = profiles.sum(axis=1, dtype=float)
+    totals = totals[:, totals.any(axis=0)]
+    return (totals / totals.sum(axis=0)).sum(axis=1)
 
 
 def _detail(block: Block) -> Block:
