@@ -4,7 +4,7 @@ Each family is one block of columns. A block is centred and scaled as a whole, s
 and not its number of columns or its unit, decides how much it counts in a distance.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,7 @@ def feature_matrix(
         return attribute_features(city)
     return city.keep(
         ("both features", tuple(hours)),
-        lambda: _join([_scaled(activity_features(city, hours)), attribute_features(city)]),
+        lambda: _join([scaled(activity_features(city, hours)), attribute_features(city)]),
     )
 
 
@@ -66,9 +66,7 @@ def attribute_features(city: City) -> NDArray[np.float32]:
         raise InputError(f"{city.name} has no attributes. Import a table or an image of them.")
     return city.keep(
         "attribute features",
-        lambda: _join(
-            [_scaled(_standardised(table.to_numpy(float, na_value=np.nan)[city.active]))]
-        ),
+        lambda: _join([scaled(_standardised(table.to_numpy(float, na_value=np.nan)[city.active]))]),
     )
 
 
@@ -80,23 +78,26 @@ def volume(city: City, hours: Sequence[int]) -> Block:
     if not means:
         return np.empty((len(city.active), 0))
     density = np.column_stack(means) / city.ground.area_m2[city.active, None]
-    return _scaled(np.column_stack([_log(column) for column in density.T]))
+    return scaled(np.column_stack([_log(column) for column in density.T]))
 
 
 def pattern(city: City, hours: Sequence[int]) -> Block:
-    """Return the daily and weekly pattern: each hour's activity over the cell's own mean.
+    """Return the daily and weekly pattern, reduced to its main components."""
+    blocks = [shape * weights for shape, weights in shapes(city, hours)]
+    return scaled(principal_components(np.hstack(blocks)))
 
-    One mean serves weekdays and the weekend, so the pattern shows a quiet weekend too. The square
-    root evens out the noise of counts. The other hours together count no more than the chosen.
+
+def shapes(city: City, hours: Sequence[int]) -> Iterator[tuple[Block, Block]]:
+    """Yield each channel's recorded hours over the cell's own mean, and a weight for each hour.
+
+    One mean serves weekdays and the weekend, so a shape shows a quiet weekend too. The square root
+    evens out the noise of counts. The other hours together weigh no more than the chosen ones.
     """
-    blocks = []
     for profile, chosen in _amounts(city, hours):
         mean = profile.mean(axis=1, keepdims=True)
         shape = np.sqrt(np.divide(profile, mean, out=np.ones_like(profile), where=mean > 0))
-        if not chosen.all():
-            shape[:, ~chosen] *= np.sqrt(min(1, chosen.sum() / (~chosen).sum()))
-        blocks.append(shape)
-    return _scaled(_principal_components(np.hstack(blocks)))
+        others = np.sqrt(min(1, chosen.sum() / max(1, (~chosen).sum())))
+        yield shape, np.where(chosen, 1, others).astype(shape.dtype)
 
 
 def traits(city: City, hours: Sequence[int]) -> Block:
@@ -110,7 +111,7 @@ def traits(city: City, hours: Sequence[int]) -> Block:
     weights = np.nansum(in_hours[..., activity.amounts], axis=3, keepdims=True) * (values > 0)
     total = weights.sum(axis=2)
     means = np.nansum(values * weights, axis=2) / np.where(total > 0, total, np.nan)
-    return _scaled(_standardised(np.hstack([means[:, 0], means[:, 1]])))
+    return scaled(_standardised(np.hstack([means[:, 0], means[:, 1]])))
 
 
 def _amounts(city: City, hours: Sequence[int]) -> list[tuple[Block, NDArray[np.bool_]]]:
@@ -131,7 +132,8 @@ def _log(values: Block) -> Block:
     return np.log(values + (np.quantile(positive, 0.01) if len(positive) else 1))
 
 
-def _principal_components(block: Block) -> Block:
+def principal_components(block: Block) -> Block:
+    """Keep the directions in which cells differ most, which drops much of the noise."""
     centred = block - block.mean(axis=0, dtype=float)
     _, axes = np.linalg.eigh(centred.T @ centred)
     return centred @ axes[:, ::-1][:, :COMPONENTS]
@@ -143,7 +145,7 @@ def _standardised(block: Block) -> Block:
     return ((known - known.mean(axis=0)) / known.std(axis=0)).filled(0)
 
 
-def _scaled(block: Block) -> Block:
+def scaled(block: Block) -> Block:
     """Centre a block and give it a total variance of one."""
     centred = block - block.mean(axis=0, dtype=float)
     return centred / max(np.sqrt(centred.var(axis=0).sum()), LEAST_SPREAD)

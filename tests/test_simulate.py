@@ -54,7 +54,7 @@ def test_streets_and_districts_have_names_and_lie_in_town():
 @pytest.mark.parametrize("day_part", PARTS)
 def test_it_is_as_hard_as_the_papers_data(day_part):
     result = lu.classify(CITY, DEMO.seeds, day_part=day_part)
-    assert 0.75 < (result.labels == truth_in(day_part))[~result.is_seed].mean() < 0.86
+    assert 0.75 < (result.labels == truth_in(day_part))[~result.is_seed].mean() < 0.85
 
 
 def test_the_random_state_decides_the_town():

@@ -12,9 +12,9 @@ from scipy.spatial import KDTree
 from landuse_core.city import City
 from landuse_core.features import (
     Block,
-    _principal_components,
-    _scaled,
     attribute_features,
+    principal_components,
+    scaled,
     traits,
     volume,
 )
@@ -83,13 +83,13 @@ def _describe(city: City, hours: Sequence[int], features: str) -> Views:
         own[VOLUME] = _normal_scores(volume(city, hours))
         own[TRAITS] = traits(city, hours)
     if features != "activity":
-        own[ATTRIBUTES] = _scaled(_principal_components(attribute_features(city)))
+        own[ATTRIBUTES] = scaled(principal_components(attribute_features(city)))
 
     centres_m = city.ground.centres_m[city.active]
     area_m2 = city.ground.area_m2[city.active]
     places = (centres_m - centres_m.mean(axis=0)) / np.sqrt(np.median(area_m2))
     around = _neighbour_means(places)
-    views = [(POSITION, PRIOR_TRUST[POSITION], _scaled(places))]
+    views = [(POSITION, PRIOR_TRUST[POSITION], scaled(places))]
     for name, block in own.items():
         if not block.size:
             continue
@@ -101,8 +101,8 @@ def _describe(city: City, hours: Sequence[int], features: str) -> Views:
             near = around @ (busy * block) / (around @ busy)
         trust = PRIOR_TRUST[name]
         views.append((name, trust, block))
-        views.append((SURROUNDINGS, NEIGHBOURS_SHARE * trust, _scaled(near)))
-        views.append((SURROUNDINGS, WIDER_SHARE * trust, _scaled(wider)))
+        views.append((SURROUNDINGS, NEIGHBOURS_SHARE * trust, scaled(near)))
+        views.append((SURROUNDINGS, WIDER_SHARE * trust, scaled(wider)))
 
     names, trusts, blocks = zip(*views, strict=True)
     view_of = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
@@ -140,7 +140,7 @@ def _shape(profiles: NDArray[np.float32], chosen: NDArray[np.bool_]) -> Block:
     np.arcsinh(shape, out=shape)
     # The other hours together count no more than the chosen ones.
     shape[:, ~chosen] *= np.sqrt(chosen.sum() / max(chosen.sum(), (~chosen).sum()))
-    return _scaled(_principal_components(shape.reshape(len(shape), -1)))
+    return scaled(principal_components(shape.reshape(len(shape), -1)))
 
 
 def _normal_scores(block: Block) -> Block:
@@ -149,7 +149,7 @@ def _normal_scores(block: Block) -> Block:
     Rounding first gives one rank to cells that differ only by the error in their areas.
     """
     ranks = pd.DataFrame(block.round(3)).rank().to_numpy()
-    return _scaled(special.ndtri((ranks - 0.5) / len(block)))
+    return scaled(special.ndtri((ranks - 0.5) / len(block)))
 
 
 def _busyness(profiles: NDArray[np.float32]) -> Block:

@@ -7,12 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
 
-# The kernel allocates nothing. Without Numba's runtime, threads share no reference counts.
-OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+config: Any = numba.config  # its settings are made at run time, where mypy cannot see them
+THREADS: int = config.NUMBA_NUM_THREADS
+WIDE_REGISTERS = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features())
 
-inner = numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)
+# The kernel allocates nothing. Without Numba's runtime, threads share no reference counts.
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+inner: Any = numba.njit(**dict(OPTIONS, forceinline=True, no_cpython_wrapper=True))
 """Compiles a function that only other compiled functions call."""
 
 
@@ -22,12 +32,12 @@ def entry_point(function: Callable[..., None]) -> Callable[..., None]:
     # Numba notices a change to the function's own file, but not to the files that it calls.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     folder = user_cache_path("landuse-mapper") / "numba" / hashlib.sha256(sources).hexdigest()[:16]
-    usual = numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_DIR = str(folder)
-    numba.config.CACHE_LOCATOR_CLASSES = "UserProvidedCacheLocator"  # never inside the package
+    usual = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR = str(folder)
+    config.CACHE_LOCATOR_CLASSES = "UserProvidedCacheLocator"  # never inside the package
     with suppress(RuntimeError):  # the folder cannot be written
         kernel.enable_caching()
-    numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES = usual
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = usual
 
     def run(*arguments: Any) -> None:
         try:

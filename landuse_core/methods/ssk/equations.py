@@ -44,7 +44,7 @@ def voter_count(labelled: int) -> int:
 
 
 @register_jitable
-def integrated_array(own: Any, around: Any, weight: float) -> Any:
+def integrated_array(own: Any, around: Any, weight: Any) -> Any:
     """Equation 11: the feature vote and the geographic vote, mixed by the neighbour weight."""
     return weight * around + (1 - weight) * own
 

@@ -84,7 +84,7 @@ class SSKClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[winners]
 
 
-def _graph(centres: ArrayLike | None, sizes: ArrayLike | None, cells: int) -> csr_array | None:
+def _graph(centres: Any, sizes: Any, cells: int) -> csr_array | None:
     if centres is None and sizes is None:
         return None
     if np.shape(centres) != (cells, 2) or np.shape(sizes) not in {(cells, 2), (2,)}:

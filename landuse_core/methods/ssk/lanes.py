@@ -8,10 +8,11 @@ They can move int32 values too, since moving changes no bits.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
+intrinsic: Any = extending.intrinsic  # callers do not pass the first argument, which mypy expects
 PACKED = 16  # the most lanes that a processor packs in one instruction
 
 
@@ -82,6 +83,18 @@ def store(_typing: Any, array: Any, index: Any, lanes: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, args[2].type), align=4)
 
     return types.void(array, types.UniTuple(types.intp, len(index)), lanes), generate
+
+
+@intrinsic
+def prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    """Ask for `array[index]` to be brought into the processor's cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = _address(context, builder, signature, args, ir.IntType(8))
+        read, second_level, data = map(ir.IntType(32), (0, 2, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, read, second_level, data])
+
+    return types.void(array, types.UniTuple(types.intp, len(index))), generate
 
 
 @intrinsic

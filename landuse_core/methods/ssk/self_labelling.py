@@ -2,11 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from landuse_core.methods.ssk.compiling import THREADS
 from landuse_core.methods.ssk.equations import cells_per_iteration, class_quotas, voter_count
 from landuse_core.methods.ssk.shortlists import (
     Cells,
@@ -19,9 +19,8 @@ from landuse_core.methods.ssk.shortlists import (
 )
 from landuse_core.methods.ssk.voting import CLASS_LANES, Ballots, Electorate, scratch_for, vote
 
-THREADS = numba.config.NUMBA_NUM_THREADS
 LEAST_PER_THREAD = 400
-# Past this, which is about 230,000 cells, every iteration searches afresh: slower, but as exact.
+# Past this, which is about 240,000 cells, every iteration searches afresh: slower, but as exact.
 SHORTLIST_BYTES = 1.5 * 2**30
 FRESH_ROWS = 8192
 
@@ -137,7 +136,7 @@ def _ballots(city: Electorate, cells: Cells) -> Ballots:
 
 
 def _part(ballots: Ballots, start: int, size: int) -> Ballots:
-    return Ballots(*(column[start : start + size] for column in ballots))
+    return Ballots._make(column[start : start + size] for column in ballots)
 
 
 def _vote(

@@ -9,11 +9,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import config
-from numba.core.codegen import get_host_cpu_features
 from numpy.typing import NDArray
 
-from landuse_core.methods.ssk.compiling import inner
+from landuse_core.methods.ssk.compiling import WIDE_REGISTERS, inner
 from landuse_core.methods.ssk.equations import DISTANCE_FLOOR
 from landuse_core.methods.ssk.lanes import (
     add_scaled,
@@ -21,6 +19,7 @@ from landuse_core.methods.ssk.lanes import (
     clipped,
     count_bits,
     load,
+    prefetch,
     smallest,
     store,
     store_chosen,
@@ -31,7 +30,8 @@ Floats = NDArray[np.float32]
 Cells = NDArray[np.int32]
 
 # Four open cells are measured against a panel of labelled ones at a time, all in registers.
-PANEL = 64 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 16
+PANEL = 64 if WIDE_REGISTERS else 16
+CACHE_LINE = 16  # in float32 values
 SCAN = 64  # shortlist entries compared at a time
 FLOOR = np.float32(DISTANCE_FLOOR)
 FAR = np.finfo(np.float32).max
@@ -94,8 +94,16 @@ def panels_of(points: Floats) -> Floats:
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
     """Return an empty array that starts on a cache line, where vectors load twice as fast."""
-    memory = np.empty(math.prod(shape) + 15, np.float32)
-    return memory[-memory.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
+    memory = np.empty(math.prod(shape) + CACHE_LINE, np.float32)
+    return memory[-memory.ctypes.data // 4 % CACHE_LINE :][: math.prod(shape)].reshape(shape)
+
+
+@inner
+def fetch(lists: Shortlists, row: int) -> None:
+    """Start loading a shortlist that will soon be needed. Together they outgrow the caches."""
+    for entry in range(0, lists.sizes[row] + CACHE_LINE, CACHE_LINE):
+        prefetch(lists.distances, (row, entry))
+        prefetch(lists.cells, (row, entry))
 
 
 @inner
@@ -144,7 +152,7 @@ def _within(lists: Shortlists, row: int, start: int, limit: Any) -> int:
 @inner
 def find_limit(lists: Shortlists, row: int, least: int, most: int, guess: Any) -> Any:
     """Find a distance that holds from `least` to `most` entries, or more if they tie at it."""
-    size = np.int64(lists.sizes[row])
+    size: Any = np.int64(lists.sizes[row])
     low, high = lists.nearest[row] * JUST_UNDER, lists.reach[row]
     below, above, stalled = 0, size, 0
     if size <= most:

@@ -19,6 +19,7 @@ from landuse_core.methods.ssk.shortlists import (
     Shortlists,
     admit,
     copy_within,
+    fetch,
     find_limit,
     measure,
 )
@@ -149,4 +150,5 @@ def vote(
                 for line in range(min(4, stop - i)):
                     admit(lists, ballots.rows[i + line], work.tile, line, newcomers, panel * PANEL)
         for i in range(start, stop):
+            fetch(lists, ballots.rows[min(i + GROUP, last)])
             _count(city, lists, k, ballots, i, work)
