@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import geopandas as gpd
-import numpy as np
 import pandas as pd
-import shapely
 
 from landuse_core.city import City
 from landuse_core.errors import InputError, examples
 from landuse_core.read.labels import dominant_area
+from landuse_core.read.locating import overlaps
 from landuse_core.read.polygons import project
 from landuse_core.result import Result
 
@@ -29,8 +28,6 @@ TYPES = {value: name for name, values in TAG_VALUES.items() for value in values.
 # The building's own tag comes first: flats above a café are residential.
 TAG_KEYS = ("building", "type", "amenity", "tourism")
 KEYS_WITH_ONE_TYPE = {"healthcare": "Hospital", "office": "Working", "shop": "Entertainment"}
-# Less than this is a wall along the edge of a cell.
-SLIVER_M2 = 0.01
 
 
 def building_types(footprints: gpd.GeoDataFrame) -> pd.Series:
@@ -94,19 +91,13 @@ class BuildingMap:
 
 def carry(city: City, result: Result, footprints: gpd.GeoDataFrame) -> BuildingMap:
     """Give each building the class of the classified cell that holds most of it."""
-    cells = city.ground.shapes
-    shapes = project(footprints.geometry, cells.crs).to_numpy()
-    building, cell = cells.sindex.query(shapes, predicate="intersects")
-    if not len(building):
+    pieces = overlaps(city, footprints)
+    if pieces.empty:
         raise InputError(f"No footprint lies in {city.name}. Check the file's area and CRS.")
-    overlap_m2 = shapely.area(shapes[building])
-    split = np.bincount(building)[building] > 1
-    pieces = shapely.intersection(shapes[building[split]], cells.to_numpy()[cell[split]])
-    overlap_m2[split] = shapely.area(pieces)
-    counts = result.classified[cell] & (overlap_m2 > SLIVER_M2)
-    best_first = np.lexsort((-overlap_m2, ~counts))
-    found, first = np.unique(building[best_first], return_index=True)
-    columns = pd.concat([result.labels, result.confidence], axis=1).rename_axis("cell_id")
-    carried = columns.reset_index().iloc[cell[best_first[first]]].set_axis(found)
-    carried = carried.reindex(range(len(shapes))).assign(area_m2=shapely.area(shapes))
+    pieces["classified"] = result.classified[pieces["cell"]]
+    best = pieces.sort_values(["classified", "area_m2"]).drop_duplicates("polygon", keep="last")
+    by_cell = pd.concat([result.labels, result.confidence], axis=1).rename_axis("cell_id")
+    carried = by_cell.reset_index().iloc[best["cell"]].set_axis(best["polygon"])
+    area_m2 = project(footprints.geometry, city.ground.shapes.crs).area.to_numpy()
+    carried = carried.reindex(range(len(footprints))).assign(area_m2=area_m2)
     return BuildingMap(footprints.assign(**{name: c.array for name, c in carried.items()}))

@@ -41,6 +41,8 @@ TEXTURES = (
 GREY_LEVELS = 32
 # A window with more pixels on a side is thinned, so that memory stays bounded.
 MAX_SIDE = 1024
+# Reaching less than this far into a pixel is rounding error.
+EDGE = 1e-6
 
 
 def image_attributes(
@@ -82,7 +84,9 @@ def indices(bands: Mapping[str, Pixels]) -> dict[str, Pixels]:
     }
     if bands.keys() >= set(TASSELED_CAP_BANDS):
         stack = np.ma.stack([bands[name] for name in TASSELED_CAP_BANDS], axis=-1)
-        found |= {name: np.ma.dot(stack, w, strict=True) for name, w in TASSELED_CAP.items()}
+        found |= {
+            name: np.ma.dot(stack, np.array(w), strict=True) for name, w in TASSELED_CAP.items()
+        }
     return found
 
 
@@ -122,13 +126,15 @@ def _describe(image: Any, city: City, names: list[str], progress: Progress) -> p
         raise InputError("It does not say where it lies. Export it as a GeoTIFF with a CRS.")
     # In pixel coordinates, a cell's bounds are its window.
     shapes = city.cells.to_crs(image.crs).affine_transform((~image.transform).to_shapely())
-    shapes = shapes[shapes.intersects(shapely.box(0.5, 0.5, image.width - 0.5, image.height - 0.5))]
+    shapes = shapes[
+        shapes.intersects(shapely.box(0, 0, image.width, image.height).buffer(-2 * EDGE))
+    ]
     overview = _read(image, shapes.total_bounds)[0] if len(shapes) else None
     if overview is None or not overview.count():
         raise InputError(f"It covers no cell of {city.name}. Check its area and CRS.")
     # One grey scale for the whole city, so that the cells' textures can be compared.
     ends = [np.percentile(b.compressed(), [2, 98]) if b.count() else (0, 1) for b in overview]
-    low, high = np.transpose(ends)[..., None, None]
+    low, high = np.array(ends).T[..., None, None]
     step = np.where(high > low, high - low, 1) / GREY_LEVELS
 
     rows = []
@@ -151,8 +157,8 @@ def _describe(image: Any, city: City, names: list[str], progress: Progress) -> p
 
 def _read(image: Any, bounds: Any) -> tuple[Pixels, NDArray[np.float64], NDArray[np.float64]]:
     """Return the pixels within bounds, and the positions of their columns and rows."""
-    left, top = np.floor(np.maximum(bounds[:2], 0) + 1e-6).astype(int)
-    right, bottom = np.ceil(np.minimum(bounds[2:], (image.width, image.height)) - 1e-6).astype(int)
+    left, top = np.floor(np.maximum(bounds[:2], 0) + EDGE).astype(int)
+    right, bottom = np.ceil(np.minimum(bounds[2:], (image.width, image.height)) - EDGE).astype(int)
     height, width = min(bottom - top, MAX_SIDE), min(right - left, MAX_SIDE)
     pixels = image.read(
         window=((top, bottom), (left, right)), out_shape=(image.count, height, width), masked=True

@@ -9,12 +9,13 @@ from landuse_core.city import City
 from landuse_core.classification import make_task
 from landuse_core.errors import InputError
 from landuse_core.labels import Labels
-from landuse_core.methods import get_method
+from landuse_core.methods import METHODS, get_method
 from landuse_core.methods.interface import Diagnostic, Task
 from landuse_core.progress import Progress, quietly
 from landuse_core.settings import Settings
 
 if TYPE_CHECKING:
+    from landuse_core.assess.compare import Comparison
     from landuse_core.project import Project
 
 MIN_SEEDS = 10
@@ -52,9 +53,25 @@ def keep_tuning(project: "Project", method: str, options: dict[str, Any]) -> Non
         project.save_settings(replace(settings, options=options))
 
 
+def kept_options(project: "Project") -> dict[str, dict[str, Any]]:
+    """Return the options that each method last had in a project."""
+    kept = {name: project.get(f"options/{name}", {}) for name in METHODS}
+    return kept | {project.settings.method: project.settings.options}
+
+
 def is_tuned(project: "Project", settings: Settings) -> bool:
     """Whether the options are those that tuning chose on this project's seeds."""
     return project.get(f"tuned/{settings.method}") == settings.options
+
+
+def tuning_caveat(project: "Project", comparison: "Comparison") -> str:
+    """Name the methods whose score is flattered by having been tuned on the scored seeds."""
+    tuned = [
+        get_method(name).title
+        for name, entry in comparison.entries.items()
+        if entry.validation.source != "reference" and is_tuned(project, entry.result.settings)
+    ]
+    return f"Tuned on these same seeds, so scored a little high: {', '.join(tuned)}." * bool(tuned)
 
 
 def _task(city: City, seeds: Labels, settings: Settings) -> Task:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,6 @@ from landuse_core.methods import METHODS, get_method
 from landuse_core.progress import Progress, quietly
 from landuse_core.result import Result
 from landuse_core.settings import Settings
-
-if TYPE_CHECKING:
-    from landuse_core.project import Project
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +87,13 @@ class Comparison:
         return pd.DataFrame({name: entry.result.labels for name, entry in self.entries.items()})
 
     @property
+    def cells(self) -> pd.DataFrame:
+        """`labels` and `dissent` as one table."""
+        return self.labels.join(self.dissent)
+
+    @property
     def dissent(self) -> pd.Series:
-        """By cell_id, how many methods differ from the commonest answer; missing if none answers."""
+        """By cell_id, how many methods differ from the commonest answer, where there is one."""
         codes = np.stack([entry.result.codes for entry in self.entries.values()])
         answered = codes >= 0
         agreeing = ((codes[:, None] == codes) & answered).sum(axis=0).max(axis=0)
@@ -147,9 +149,3 @@ def compare(
         raise InputError(" ".join(skipped.values()) or "Choose at least one method to compare.")
     progress(1.0, "Done")
     return Comparison(folds, entries, skipped)
-
-
-def kept_options(project: "Project", settings: Settings) -> dict[str, dict[str, Any]]:
-    """Return the options that each method has in a project: those in use, or else those kept."""
-    kept = {name: project.get(f"options/{name}", {}) for name in METHODS}
-    return kept | {settings.method: settings.options}

@@ -3,11 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 from sklearn.neighbors import KDTree
 
+from landuse_core.city import City
+from landuse_core.errors import InputError
 from landuse_core.methods.fuzzy_c_means.model import INFORMATION, PATTERNS, Model
 from landuse_core.methods.interface import Diagnostic, Task
 from landuse_core.methods.trials import OPTIMISTIC, baseline_note, stratified_folds
@@ -16,6 +19,7 @@ from landuse_core.progress import Progress, quietly
 FOLDS = 5
 BANDS = 5
 NEARBY_SEEDS = 9
+MAX_USES = 200
 
 
 def held_out(task: Task, model: Model) -> pd.DataFrame:
@@ -55,9 +59,22 @@ def tune(task: Task, *, progress: Progress = quietly, **options: Any) -> dict[st
 def error_by(wrong: pd.Series, measure: pd.Series) -> pd.DataFrame:
     """Return the error rate in equally wide bands of a measure, at each band's mean."""
     known = pd.DataFrame({"wrong": wrong, "measure": measure}).dropna().astype(float)
-    bands = known.groupby(pd.cut(known["measure"], BANDS) if len(known) else [], observed=True)
+    if known.empty:
+        raise InputError(f"The {measure.name} is known for none of the labelled cells.")
+    bands = known.groupby(pd.cut(known["measure"], BANDS), observed=True)
     table = bands.agg(at=("measure", "mean"), error=("wrong", "mean"), seeds=("wrong", "size"))
     return table.rename(columns={"at": measure.name, "error": "error rate"}).reset_index(drop=True)
+
+
+def mix_of_uses(city: City, polygons: gpd.GeoDataFrame, column: str) -> pd.DataFrame:
+    """Return the area of each use in each cell that the polygons reach, by cell_id."""
+    from landuse_core.read.locating import overlaps  # the readers are slow to import
+
+    if (uses := polygons[column].astype("str")).nunique() > MAX_USES:
+        raise InputError(f"'{column}' has over {MAX_USES} values. Choose the column with the use.")
+    pieces = overlaps(city, polygons)
+    keys = [city.cells.index[pieces["cell"]], uses.to_numpy()[pieces["polygon"]]]
+    return pieces.groupby(keys)["area_m2"].sum().unstack(fill_value=0)
 
 
 def land_use_entropy(task: Task, mix: pd.DataFrame | None = None) -> pd.Series:
@@ -98,11 +115,11 @@ def diagnose(
         ),
         Diagnostic(
             "Number of clusters",
-            f"The lowest Xie-Beni index wins: {validity.idxmin()} clusters. The axis is log10.",
+            f"The lowest Xie-Beni index wins: {validity.idxmin()} clusters.",
             np.log10(validity[np.isfinite(validity) & (validity > 0)])
             .rename_axis("clusters")
-            .reset_index(name="log Xie-Beni index"),
-            *("line", "clusters", "log Xie-Beni index"),
+            .reset_index(name="Xie-Beni index (log10)"),
+            *("line", "clusters", "Xie-Beni index (log10)"),
         ),
         *_errors(task, held_out(task, model), mix),
     ]

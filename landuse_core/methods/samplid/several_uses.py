@@ -10,7 +10,6 @@ from sklearn.metrics import f1_score
 from landuse_core.city import City
 from landuse_core.day_parts import ALL_DAY, DayPart
 from landuse_core.errors import InputError, examples
-from landuse_core.labels import check_fit
 from landuse_core.limits import MAX_CLASSES
 from landuse_core.methods import get_method
 from landuse_core.methods.samplid.model import Model
@@ -77,14 +76,17 @@ def classify_several(
 
 
 def _checked(labels: pd.DataFrame, city: City) -> pd.DataFrame:
+    from landuse_core.read.locating import cells_of  # the readers are slow to import
+
     if "cell_id" not in labels or not 2 <= labels.shape[1] - 1 <= MAX_CLASSES:
         raise InputError(
             f"The table of uses needs a cell_id column and 2 to {MAX_CLASSES} columns of 0 and 1, "
             f"one for each use. Its columns are {examples(labels.columns)}."
         )
-    table = labels.astype({"cell_id": str}).drop_duplicates().set_index("cell_id")
-    places = pd.DataFrame({"cell_id": table.index, "day_part": ALL_DAY})
-    check_fit(places, city, "The table of uses does not fit the city")
+    ids = cells_of(labels["cell_id"], city, [], skip_unknown=False)
+    table = (
+        labels.assign(cell_id=ids).dropna(subset="cell_id").drop_duplicates().set_index("cell_id")
+    )
     if len(twice := table.index[table.index.duplicated()]):
         raise InputError(f"Some cells have two different rows of uses: {examples(twice)}.")
     numbers = table.apply(pd.to_numeric, errors="coerce").astype(float)

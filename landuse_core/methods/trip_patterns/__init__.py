@@ -36,7 +36,7 @@ METHOD = Method(
             "linkage",
             "Linkage",
             Model.linkage,
-            "How groups are merged. The best is the one with the highest Dunn's index.",
+            "How groups are merged. By default, the way with the highest Dunn's index.",
             choices=lambda _city: [BY_DUNN, *LINKAGES],
         ),
         Option("clusters", "Groups", None, "Chosen from 2 to 10 if empty.", bounds=(2, 30)),

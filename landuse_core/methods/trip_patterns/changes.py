@@ -1,7 +1,10 @@
 """Zones whose use differs in a second period, as the paper's conclusion proposes."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 
@@ -14,6 +17,9 @@ from landuse_core.methods import get_method
 from landuse_core.methods.trip_patterns.grouping import ENDS, NO_TRIPS, trip_profiles
 from landuse_core.methods.trip_patterns.model import Model, lacks
 from landuse_core.settings import Settings
+from landuse_core.spreadsheet import csv_bytes
+
+SUFFIXES = (".geojson", ".csv")
 
 
 def detect_changes(
@@ -63,6 +69,30 @@ def detect_changes(
         table[name] = pd.Categorical.from_codes(codes, task.classes)
     table = table.reindex(city.cells.index)
     return table.assign(changed=table.notna().all(axis=1) & (table["before"] != table["after"]))
+
+
+def read_period(city: City, files: Sequence[Path], **options: Any) -> City:
+    """Read a second period's trips onto a city's cells. `options` are those of `read_city`."""
+    from landuse_core.read import read_city  # the readers are slow to import
+
+    cells = city.cells[["geometry"]].reset_index()
+    options.setdefault("weekend", city.activity.weekend)
+    return read_city(cells, files, **options)
+
+
+def kinds_of_change(changes: pd.DataFrame) -> pd.DataFrame:
+    """Count the changed zones by before and after, the commonest kind first."""
+    kinds = changes[changes["changed"]].groupby(["before", "after"], observed=True).size()
+    return kinds.sort_values(ascending=False).reset_index(name="zones")
+
+
+def changes_file(city: City, changes: pd.DataFrame, suffix: str) -> bytes:
+    """Write the table from `detect_changes` as ".geojson" or ".csv"."""
+    table = changes.assign(simulated=True) if city.simulated else changes
+    if suffix == ".csv":
+        return csv_bytes(table.reset_index())
+    layer = gpd.GeoDataFrame(table, geometry=city.cells.geometry).reset_index()
+    return layer.to_json(drop_id=True, to_wgs84=True).encode()
 
 
 def _same_hours(second: pd.DataFrame, first: pd.DataFrame) -> pd.DataFrame:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from landuse_core.methods.hourly import two_days
 from landuse_core.methods.interface import Diagnostic, Task
 from landuse_core.methods.trials import OPTIMISTIC, baseline_note
-from landuse_core.methods.trip_patterns.grouping import ENDS, Grouping
-from landuse_core.methods.trip_patterns.model import WEIGHTINGS, Model, vote, voters
+from landuse_core.methods.trip_patterns.grouping import ENDS, LINKAGES, Grouping
+from landuse_core.methods.trip_patterns.model import BY_DUNN, WEIGHTINGS, Model, vote, voters
 from landuse_core.progress import Progress, quietly
 
 REPEATS = 100
@@ -18,56 +19,69 @@ TRAINING_SHARE = 0.7
 KS = range(6, 31, 2)
 
 
-def monte_carlo(task: Task, model: Model, progress: Progress = quietly) -> pd.DataFrame:
-    """Return the mean accuracy over random 70/30 splits of the seeds, by days, weighting and k."""
+def monte_carlo(task: Task, model: Model) -> pd.DataFrame:
+    """Return the mean accuracy over random 70/30 splits of the seeds, by weighting and k."""
     seeds = task.y >= 0
-    y, cut = task.y[seeds], round(TRAINING_SHARE * seeds.sum())
-    both = all(task.city.activity.days_of(kind) for kind in ("weekday", "weekend"))
-    modes = ["both", "weekday"] if both else [model.days]
+    y, pairs = task.y[seeds], model.pairs(task)[seeds]
+    kinds, kind = np.unique(pairs, axis=0, return_inverse=True)
+    chance = np.random.default_rng(task.random_state)
     rows = []
-    for number, days in enumerate(modes):
-        pairs = replace(model, days=days).pairs(task)[seeds]
-        kinds, kind = np.unique(pairs, axis=0, return_inverse=True)
-        chance = np.random.default_rng(task.random_state)
-        for repeat in range(REPEATS):
-            progress((number + repeat / REPEATS) / len(modes), f"Random splits: {days}")
-            train, test = np.split(chance.permutation(len(y)), [cut])
-            counts = voters(kinds, pairs[train], y[train], len(task.classes))
-            for weighting, k in product(WEIGHTINGS, KS):
-                predicted = vote(counts, k, weighting).argmax(axis=1)[kind[test]]
-                rows.append((days, weighting, k, (predicted == y[test]).mean()))
-    table = pd.DataFrame(rows, columns=["days", "weighting", "k", "accuracy"])
-    return table.groupby(["days", "weighting", "k"], sort=False, as_index=False).mean()
+    for _ in range(REPEATS):
+        train, test = np.split(chance.permutation(len(y)), [round(TRAINING_SHARE * len(y))])
+        counts = voters(kinds, pairs[train], y[train], len(task.classes))
+        for weighting, k in product(WEIGHTINGS, KS):
+            predicted = vote(counts, k, weighting).argmax(axis=1)[kind[test]]
+            rows.append((weighting, k, (predicted == y[test]).mean()))
+    table = pd.DataFrame(rows, columns=["weighting", "k", "accuracy"])
+    return table.groupby(["weighting", "k"], sort=False).mean()
+
+
+def trials(task: Task, model: Model, progress: Progress) -> pd.Series:
+    """Return the accuracy by days, linkage, weighting and k."""
+    both = len(two_days(task.city)) > 1
+    modes = dict.fromkeys([model.days, "both", "weekday"] if both else [model.days])
+    tried = list(product(modes, [BY_DUNN, *LINKAGES]))
+    found = {}
+    for number, (days, linkage) in enumerate(tried):
+        progress(number / len(tried), f"Random splits: {days}, {linkage} linkage")
+        found[days, linkage] = monte_carlo(task, replace(model, days=days, linkage=linkage))
+    return pd.concat(found, names=["days", "linkage"])["accuracy"]
 
 
 def tune(task: Task, *, progress: Progress = quietly, **options: Any) -> dict[str, Any]:
-    """Choose the days, the weighting and k by Monte Carlo cross-validation."""
-    table = monte_carlo(task, Model(**options), progress)
-    best = table.loc[table["accuracy"].idxmax()]
-    return options | {"days": best["days"], "weighting": best["weighting"], "k": int(best["k"])}
+    """Choose the days, the linkage, the weighting and k by Monte Carlo cross-validation."""
+    scores = trials(task, Model(**options), progress)
+    return options | dict(zip(scores.index.names, scores.idxmax(), strict=True))
 
 
 def diagnose(task: Task, *, progress: Progress = quietly, **options: Any) -> list[Diagnostic]:
-    """Chart the groups, how they were chosen, and the accuracy by k."""
+    """Chart the groups, how they were chosen, and the accuracy by linkage and by k."""
     model = Model(**options)
-    scores = monte_carlo(task, model, progress)
-    scores["vote"] = scores["weighting"] + ", " + scores["days"]
+    scores = trials(task, model, progress).reset_index()
+    own = scores[(scores["days"] == model.days) & (scores["linkage"] == model.linkage)]
     groupings = {end: model.grouping(task, end) for end in ENDS}
-    trials = pd.concat({end: g.trials for end, g in groupings.items()}, names=["trips"])
+    cuts = pd.concat({end: g.trials for end, g in groupings.items()}, names=["trips"])
     seeds = pd.DataFrame(model.pairs(task) + 1, columns=["departure group", "arrival group"])
     seeds = seeds.assign(use=pd.Categorical.from_codes(task.y, task.classes)).dropna()
     return [
         Diagnostic(
             "Accuracy by number of neighbours",
             f"The mean of {REPEATS} random 70/30 splits. {baseline_note(task)} {OPTIMISTIC}",
-            scores,
-            *("line", "k", "accuracy", "vote"),
+            own,
+            *("line", "k", "accuracy", "weighting"),
+        ),
+        Diagnostic(
+            "Accuracy by linkage and days",
+            "Each at its best k and weighting. Dunn's index, the default choice, "
+            "favours splitting off a few odd zones: tuning may find a more accurate one.",
+            scores.groupby(["linkage", "days"], sort=False, as_index=False)["accuracy"].max(),
+            *("bar", "linkage", "accuracy", "days"),
         ),
         Diagnostic(
             "Choice of linkage",
             "Each linkage at the count with the highest Calinski-Harabasz index. The highest "
             "Dunn's index wins.",
-            trials.dropna().reset_index("trips").reset_index(drop=True),
+            cuts.dropna().reset_index("trips").reset_index(drop=True),
         ),
         *(_profiles(end, grouping) for end, grouping in groupings.items()),
         Diagnostic(
@@ -80,7 +94,7 @@ def diagnose(task: Task, *, progress: Progress = quietly, **options: Any) -> lis
 
 def _profiles(end: str, grouping: Grouping) -> Diagnostic:
     sizes = np.bincount(grouping.groups[grouping.groups >= 0])
-    table = grouping.means.set_axis([f"{g + 1} ({n:,} zones)" for g, n in enumerate(sizes)])
+    table = grouping.means.set_axis([f"{g + 1} (n = {n:,})" for g, n in enumerate(sizes)])
     table = table.rename_axis(index="group", columns="column").stack().reset_index(name="share")
     column = table.pop("column").astype(str)
     table["hour"] = column.str[-5:-3].astype(int) + 24 * column.str.contains("weekend")

@@ -39,9 +39,11 @@ class Grouping:
 
     def nearest(self, profiles: pd.DataFrame) -> NDArray[np.intp]:
         """Return the group whose mean is nearest to each profile."""
-        values = profiles[self.means.columns].to_numpy(float)
+        if self.means.empty:
+            return np.full(len(profiles), NO_TRIPS)
+        values = profiles.to_numpy(float)
         nearest = pairwise_distances_argmin(values, self.means.to_numpy())
-        return np.where(profiles.to_numpy().any(axis=1), nearest, NO_TRIPS)
+        return np.where(values.any(axis=1), nearest, NO_TRIPS)
 
 
 def trip_profiles(city: City, end: str, days: str, hours: Sequence[int]) -> pd.DataFrame:
@@ -97,7 +99,8 @@ def group_zones(
     points = profiles.to_numpy(float)[linked]
     distinct = len(np.unique(points.round(6), axis=0))
     columns = ["linkage", "groups", "calinski_harabasz", "dunn"]
-    rows, best = [], {}
+    rows: list[tuple[str, int, float, float]] = []
+    best = {}
     if distinct > 1:
         pairs = pdist(points)
         distances = squareform(pairs)
@@ -118,7 +121,6 @@ def group_zones(
     grouping = Grouping(
         np.full(len(profiles), NO_TRIPS), means, trials.assign(chosen=trials.index == winner)
     )
-    if len(linked):
-        grouping.groups[:] = grouping.nearest(profiles)
-        grouping.groups[linked] = groups
+    grouping.groups[:] = grouping.nearest(profiles)
+    grouping.groups[linked] = groups
     return grouping

@@ -11,7 +11,7 @@ from landuse_core.methods.interface import Task
 from landuse_core.methods.trip_patterns.grouping import ENDS, Grouping, group_zones, trip_profiles
 
 WEIGHTINGS = {"squared-inverse": 2, "inverse": 1, "equal": 0}
-BY_DUNN = "best"
+BY_DUNN = "by-dunn"
 # One-hot, two labels are at a cosine distance of 0, 1/2 or 1 as two, one or none of them agree.
 DISTANCES = np.array([0, 0.5, 1])
 

@@ -1,0 +1,47 @@
+"""`landuse diagnose`: show a method's workings, or tune its options."""
+
+from argparse import ArgumentParser, Namespace
+
+from landuse_core.cli.arguments import (
+    add_settings_arguments,
+    add_source_arguments,
+    settings_from,
+    show_progress,
+    source_from,
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Take a city, seeds and settings."""
+    parser.add_argument(
+        "--tune", action="store_true", help="search for the best options; a project keeps them"
+    )
+    add_settings_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    """Print the tables behind the Methods page's charts, or the tuned options as flags."""
+    from landuse_core import workings
+
+    source = source_from(args)
+    settings = settings_from(args, source.project)
+    if source.city.simulated:
+        print("The city is simulated.")
+    if args.tune:
+        options = workings.tune(source.city, source.seeds, settings, progress=show_progress)
+        show_progress(1, "Done")
+        flags = (f"--option {name}={value}" for name, value in options.items() if value is not None)
+        print(f"--method {settings.method}", *flags)
+        if source.project:
+            workings.keep_tuning(source.project, settings.method, options)
+            print(f"Kept in {source.project.path.name}.")
+        return
+    found = workings.diagnose(source.city, source.seeds, settings, progress=show_progress)
+    show_progress(1, "Done")
+    for diagnostic in found:
+        print(f"\n{diagnostic.title}\n{diagnostic.note}")
+        if len(diagnostic.table):
+            print(diagnostic.table.to_string(index=False, float_format="{:.3f}".format))
+    if not found:
+        print(f"The method {settings.method} has no diagnostics.")

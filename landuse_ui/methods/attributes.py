@@ -1,0 +1,108 @@
+"""Images and tables as further features of the cells."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from landuse_core.city import City
+from landuse_core.features import FEATURES_OPTION, feature_sources
+from landuse_core.imagery import image_attributes
+from landuse_core.importing import with_attributes
+from landuse_core.methods import get_method
+from landuse_core.progress import Progress
+from landuse_core.read import read_attributes
+from landuse_ui.importing.uploads import TABLES, Upload, upload_box
+from landuse_ui.map import Paint, show_map
+from landuse_ui.sidebar import bound
+from landuse_ui.text import explained, plain
+from landuse_ui.workspace import Workspace
+
+IMAGE_SUFFIXES = (".tif", ".tiff")
+FIFTHS = ("Lowest fifth", "Low", "Middle", "High", "Highest fifth")
+
+
+def show_attributes(workspace: Workspace) -> None:
+    """Add a GeoTIFF or a table to the city's attributes, and show those that it has."""
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        st.markdown(
+            "A satellite image, or a table of numbers by `cell_id` such as counts of shops, can "
+            "replace or join the activity in SSK, fusion and the random forest."
+        )
+        with explained():
+            _add(workspace)
+    if (table := workspace.city.attributes) is None:
+        return
+    with left:
+        _choose_features(workspace)
+        st.button(
+            f"Remove all {table.shape[1]:,} attributes",
+            on_click=_remove,
+            args=(workspace,),
+            disabled=not workspace.can_write,
+        )
+    with right:
+        name = st.selectbox("Attribute", table.columns)
+        ranks = table[name].rank(pct=True).to_numpy(float)
+        paint = Paint.ramp(ranks, FIFTHS, blank_name="No value")
+        show_map(workspace, paint, key="attribute", height=470)
+
+
+def _add(workspace: Workspace) -> None:
+    city = workspace.city
+    about = "Columns of the same name are replaced."
+    file = upload_box("GeoTIFF or table", [*IMAGE_SUFFIXES, *TABLES], about, key="attributes")
+    if not file:
+        return
+    bands = ""
+    if Path(file.files[0].name).suffix.lower() in IMAGE_SUFFIXES:
+        bands = st.text_input(
+            "Bands, in the file's order",
+            placeholder="B4,B3,B2,B8",
+            help="Sentinel-2's names, which the indices need. Leave empty if the file has them.",
+        )
+    if not st.button("Add to the project", type="primary", disabled=not workspace.can_write):
+        return
+    place = st.empty()
+    added = _read(file, city, bands, place.progress)
+    workspace.project.replace_city(with_attributes(city, added))
+    covered = added.notna().any(axis=1).sum()
+    place.success(f"Added {added.shape[1]:,} attributes for {covered:,} of {len(added):,} cells.")
+    for note in added.attrs.get("notes", ()):
+        st.caption(plain(note))
+
+
+def _read(file: Upload, city: City, bands: str, progress: Progress) -> pd.DataFrame:
+    with file.saved() as path:
+        assert path is not None
+        if path.suffix.lower() not in IMAGE_SUFFIXES:
+            return read_attributes(path, city)
+        table = image_attributes(path, city, bands.split(",") if bands else None, progress=progress)
+    # With the file's name, a summer and a winter image can stand side by side.
+    return table.add_suffix(f" ({path.stem})")
+
+
+@explained()
+def _remove(workspace: Workspace) -> None:
+    workspace.project.replace_city(replace(workspace.city, attributes=None))
+
+
+def _choose_features(workspace: Workspace) -> None:
+    settings, option = workspace.settings, FEATURES_OPTION
+    method = get_method(settings.method)
+    if option not in method.options:
+        st.caption(f"{method.title} does not use attributes.")
+        return
+
+    def change(value: str) -> None:
+        workspace.use(replace(settings, options=settings.options | {option.name: value}))
+
+    st.radio(
+        f"{method.title} describes cells by",
+        feature_sources(workspace.city),
+        format_func=str.capitalize,
+        horizontal=True,
+        **bound("features", settings.options.get(option.name, option.default), change),
+    )

@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import landuse_core as lu
+from landuse_core.workings import is_tuned
+from tests.browser.dashboard import settle, shown, wait_for_map, wait_until
+from tests.methods.trips import trip_city, with_values
+from tests.rasters import write_image
+
+
+@pytest.fixture
+def project(tmp_path):
+    city, truth = trip_city(12)
+    return lu.Project.create(tmp_path / "trips.landuse", city, seeds=truth[::7], reference=truth)
+
+
+def click(tab, name, role="button"):
+    tab.get_by_role(role, name=name, exact=True).click()
+
+
+def upload(tab, section, label, path):
+    click(tab, section, "tab")
+    uploader = tab.get_by_test_id("stFileUploader").filter(has_text=label)
+    uploader.locator("input").set_input_files(path)
+
+
+def test_compare_then_use_tune_and_inspect_a_method(project, serve, tab):
+    tab.goto(f"{serve(project.path).url}/Compare")
+    click(tab, "Compare the methods")
+    click(tab, "Stop")
+    click(tab, "Compare the methods")
+    wait_for_map(tab)
+    expect(tab.get_by_text("Scored on 123 reference cells")).to_be_visible()
+    assert "All agree" in shown(tab)[0].values()
+    tab.locator(".st-key-use-samplid button").click()
+    expect(tab.locator(".st-key-use-samplid")).to_contain_text("In use")
+    assert project.settings.method == "samplid"
+
+    click(tab, "Methods", "link")
+    click(tab, "Tune the options")
+    expect(tab.get_by_text("These options were tuned")).to_be_visible()
+    assert is_tuned(project, project.settings)
+    click(tab, "Show how it works on these labels")
+    expect(tab.get_by_test_id("stVegaLiteChart")).to_have_count(4)
+    settle(tab)
+
+
+def test_the_extras_take_uploads(project, serve, tab, tmp_path):
+    city = project.city
+    tab.goto(f"{serve(project.path).url}/Methods")
+
+    values = city.activity.values.copy()
+    values[1] = values[11]
+    with_values(city, values).profiles().to_csv(tmp_path / "later.csv", index=False)
+    upload(tab, "Changes in use", "second period", tmp_path / "later.csv")
+    expect(tab.get_by_text("1 of 144 zones changed")).to_be_visible()
+    wait_for_map(tab)
+
+    band = np.arange(144) % 12 // 4
+    uses = pd.DataFrame({"live": band < 2, "earn": band > 0}, city.cells.index).astype(int)
+    uses.to_csv(tmp_path / "uses.csv")
+    upload(tab, "Several uses", "Table of uses", tmp_path / "uses.csv")
+    expect(tab.get_by_text("Every use is right in 100.0%")).to_be_visible()
+
+    footprints = city.cells[:3].reset_index(drop=True).assign(building="hospital")
+    footprints.to_file(tmp_path / "osm.gpkg")
+    upload(tab, "Buildings", "footprints", tmp_path / "osm.gpkg")
+    click(tab, "Add 2 seeds")
+    expect(tab.get_by_role("button", name="Add 0 seeds")).to_be_disabled()
+    assert project.seeds().set_index("cell_id")["label"][["c0", "c1"]].tolist() == [
+        "home",
+        "Hospital",
+    ]
+
+    click(tab, "Sampling", "tab")
+    click(tab, "Outline on every map")
+    wait_until(project.layers)
+    assert len(project.layers()["Cells to label"]) == 7
+
+    image = write_image(tmp_path / "june.tif", np.ones((2, 40, 40)), ["red", "nir"])
+    upload(tab, "Images and tables", "GeoTIFF", image)
+    click(tab, "Add to the project")
+    expect(tab.get_by_text("Added 19 attributes for 4 of 144 cells.")).to_be_visible()
+    wait_for_map(tab)
+    assert "NDVI (june)" in project.city.attributes

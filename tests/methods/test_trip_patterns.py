@@ -1,0 +1,118 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist, squareform
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
+from sklearn.neighbors import KNeighborsClassifier
+
+import landuse_core as lu
+from landuse_core.methods.trip_patterns import changes, detect_changes, grouping
+from landuse_core.methods.trip_patterns.model import vote, voters
+from tests.cities import grid_city
+from tests.methods.trips import reordered, trip_city, with_values
+
+CITY, TRUTH = trip_city()
+POINTS = np.random.default_rng(0).random((60, 5))
+
+
+def test_each_day_is_a_share_of_its_own_total():
+    table = grouping.trip_profiles(CITY, "arrivals", "both", range(24))
+    weekend = CITY.activity.values[:, 5:, :, 1].sum(axis=1)
+    np.testing.assert_allclose(table.iloc[:, 24:], weekend / weekend.sum(1, keepdims=True), 1e-5)
+    assert grouping.trip_profiles(CITY, "arrivals", "weekday", range(24)).equals(table.iloc[:, :24])
+
+
+@pytest.mark.parametrize("linkage", ["ward", "average"])
+def test_cuts_and_their_index_are_scikit_learns(linkage):
+    (groups,) = grouping.cuts(pdist(POINTS), linkage, [4])
+    theirs = AgglomerativeClustering(4, linkage=linkage).fit_predict(POINTS)
+    assert adjusted_rand_score(groups, theirs) == 1
+    expected = calinski_harabasz_score(POINTS, theirs)
+    assert grouping.calinski_harabasz(POINTS, groups) == pytest.approx(expected)
+
+
+def test_a_centroid_tree_is_cut_into_every_count():
+    found = grouping.cuts(pdist(POINTS), "centroid", grouping.COUNTS)
+    assert [len(set(groups)) for groups in found] == list(grouping.COUNTS)
+
+
+def test_dunns_index_by_hand():
+    distances = squareform(pdist([[0], [1], [5], [7]]))
+    assert grouping.dunn(distances, np.array([0, 0, 1, 1])) == 4 / 2
+
+
+def test_the_count_goes_by_one_index_and_the_linkage_by_the_other():
+    found = grouping.group_zones(pd.DataFrame(POINTS), np.arange(60), None, None)
+    trials = found.trials
+    finalists = trials.loc[trials.groupby("linkage")["calinski_harabasz"].idxmax()]
+    assert trials.index[trials["chosen"]].tolist() == [finalists["dunn"].idxmax()]
+    assert len(found.means) == trials["groups"][trials["chosen"]].item()
+
+
+@pytest.mark.parametrize(
+    ("weighting", "k", "expected"),
+    [
+        ("equal", 1, [1 / 3, 2 / 3]),  # all three at the first distance vote
+        ("equal", 4, [3 / 5, 2 / 5]),
+        ("inverse", 4, [4 / 8, 4 / 8]),
+        ("squared-inverse", 4, [6 / 14, 8 / 14]),
+    ],
+)
+def test_every_zone_tied_with_the_last_neighbour_votes(weighting, k, expected):
+    seeds, y = np.array([[0, 1], [1, 0], [0, 2], [1, 1], [2, 2]]), np.array([0, 1, 1, 0, 0])
+    shares = vote(voters(np.array([[0, 0]]), seeds, y, 2), k, weighting)
+    np.testing.assert_allclose(shares, [expected])
+
+
+def test_with_all_as_neighbours_the_vote_is_scikit_learns_cosine_knn():
+    rng = np.random.default_rng(1)
+    pairs, y = rng.integers(0, 5, (80, 2)), rng.integers(0, 3, 20)
+    one_hot = np.eye(5)[pairs].reshape(80, 10)
+    cosine = squareform(pdist(one_hot, "cosine")).round(9)
+    theirs = KNeighborsClassifier(20, metric="precomputed", weights="distance").fit(
+        cosine[:20, :20], y
+    )
+    ours = vote(voters(pairs[20:], pairs[:20], y, 3), 20, "inverse")
+    np.testing.assert_allclose(ours, theirs.predict_proba(cosine[20:, :20]))
+
+
+def test_a_city_without_trips_is_told_what_it_needs():
+    city, truth = grid_city()
+    with pytest.raises(lu.InputError, match="needs the channels 'departures' and 'arrivals'"):
+        lu.classify(city, truth[::7], "trip-patterns")
+
+
+def test_changes_are_the_zones_whose_trips_changed():
+    values = trip_city(seed=1)[0].activity.values
+    values[[0, 9]], values[1] = values[[8, 17]], 0
+    later = reordered(with_values(CITY, values), np.arange(81)[::-1])
+    table = detect_changes(CITY, TRUTH[::2], later)
+    assert table.index[table["changed"]].tolist() == ["c0", "c9"]
+    assert changes.kinds_of_change(table).to_numpy().tolist() == [["home", "work", 2]]
+    assert pd.isna(table["after"]["c1"])
+    first = json.loads(changes.changes_file(CITY, table, ".geojson"))["features"][0]["properties"]
+    assert list(first) == ["cell_id", "before", "after", "changed", "simulated"]
+    assert list(first.values()) == ["c0", "home", "work", True, True]
+
+
+def test_the_same_period_shows_no_change_however_blurred_the_groups():
+    city, truth = trip_city(noise=2.5)
+    assert not detect_changes(city, truth[::2], city, linkage="ward", clusters=9)["changed"].any()
+
+
+def test_a_second_period_that_does_not_fit_is_refused():
+    values = CITY.activity.values.copy()
+    values[:, 5:] = np.nan
+    weekdays = with_values(CITY, values)
+    assert not detect_changes(CITY, TRUTH[::2], weekdays, days="weekday")["changed"].any()
+    for later, message in [
+        (weekdays, "no record of 'departures weekend 00:00'"),
+        (grid_city(9)[0], "needs trips"),
+        (replace(CITY, cells=CITY.cells.rename(index=str.upper)), "not the city's"),
+    ]:
+        with pytest.raises(lu.InputError, match=message):
+            detect_changes(CITY, TRUTH[::2], later)

@@ -1,0 +1,94 @@
+"""On made rasters with known answers: no real urban scene is at hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+import landuse_core as lu
+from landuse_core.imagery import TEXTURES, image_attributes
+from tests.cities import grid_city
+from tests.rasters import write_image
+
+CITY, _ = grid_city(2)
+FLAT = np.ones((1, 40, 40))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "scene.tif"
+
+
+def test_band_means_and_the_six_indices(path):
+    levels = {"B02": 1, "green": 2, "B4": 3, "b8": 9, "B11": 6, "B12": 4}
+    bands = np.concatenate([FLAT * level for level in levels.values()])
+    bands[:, :20] *= 2  # the northern cells, c2 and c3
+    table = image_attributes(write_image(path, bands, list(levels)), CITY)
+    expected = {
+        "B2": 1,
+        "B8": 9,
+        "NDVI": 6 / 12,
+        "NDBI": -3 / 15,
+        "MNDWI": -4 / 8,
+        "TCB": 0.3510 + 0.7626 + 1.0311 + 6.4764 + 1.4376 + 0.7796,
+        "TCG": -0.3599 - 0.7066 - 1.4211 + 5.9697 + 0.0522 - 1.1424,
+        "TCW": 0.2578 + 0.4610 + 0.2649 + 0.9639 - 4.5666 - 2.1232,
+    }
+    assert table.loc["c0", list(expected)].to_dict() == pytest.approx(expected)
+    assert table["B8"].tolist() == [9, 9, 18, 18]
+    assert table.shape == (4, 6 + 6 + 6 * 8)
+
+
+def test_the_eight_textures_of_stripes(path):
+    band = np.zeros((40, 40))
+    band[::2, :20] = 1  # in the west, each pixel differs from the one above it
+    band[:, 20::2] = 1  # in the east, none does
+    table = image_attributes(write_image(path, [band]), CITY)
+    across, along = (table.loc[c, [f"band1 GLCM {t}" for t in TEXTURES]] for c in ("c0", "c1"))
+    # Half of the pairs are (0, 31) and half (31, 0); or else (0, 0) and (31, 31).
+    np.testing.assert_allclose(across, [15.5, 15.5**2, 1 / 962, 961, 31, np.log(2), 0.5, -1])
+    np.testing.assert_allclose(along, [15.5, 15.5**2, 1, 0, 0, np.log(2), 0.5, 1])
+
+
+def test_pixels_outside_the_cell_or_without_data_do_not_count(path):
+    band = np.where(np.tri(20, 40, dtype=bool), 5.0, 9)
+    band[15, 2], band[:, 20:] = -1, -1
+    x, y = CITY.cells.total_bounds[:2]
+    cells = CITY.cells.copy()
+    cells.loc["c0", "geometry"] = shapely.Polygon([(x, y), (x + 199, y), (x, y + 199)])
+    city = replace(CITY, cells=cells.to_crs(4326))
+    table = image_attributes(write_image(path, [band], nodata=-1), city)
+    assert table.loc["c0", ["band1", "band1 GLCM contrast"]].tolist() == [5, 0]
+    assert table[1:].isna().all(axis=None)
+
+
+def test_a_cell_smaller_than_a_pixel_takes_that_pixel(path):
+    table = image_attributes(write_image(path, [[[7]]], pixel_m=1000), CITY)
+    assert table["band1"].tolist() == [7] * 4
+
+
+@pytest.mark.parametrize("method", ["ssk", "fusion", "random-forest"])
+def test_an_image_can_replace_the_activity(path, method):
+    city, _ = grid_city(6)
+    green = np.random.default_rng(0).random((6, 6)) < 0.5
+    nir = np.kron(green[::-1], np.ones((20, 20))) + 1
+    table = image_attributes(write_image(path, [nir, np.ones_like(nir)]), city, ["nir", "red"])
+    truth = table["NDVI"].gt(0.1).map({True: "park", False: "built"})
+    assert (truth == "park").tolist() == green.ravel().tolist()
+    city = replace(city, attributes=table)
+    result = lu.classify(city, truth[::2], method, features="attributes", sigma=0)
+    assert result.labels.tolist() == truth.tolist()
+
+
+def test_unusable_images_say_why(path):
+    with pytest.raises(lu.InputError, match=r"scene\.tif: It has 1 bands, which are named B4, B8"):
+        image_attributes(write_image(path, FLAT), CITY, ["red", "nir"])
+    with pytest.raises(lu.InputError, match="does not say where it lies"):
+        image_attributes(write_image(path, FLAT, crs=None), CITY)
+    with pytest.raises(lu.InputError, match="covers no cell of Grid"):
+        image_attributes(write_image(path, FLAT, crs="EPSG:32633"), CITY)
+    for content in (write_image(path, FLAT).read_bytes()[:900], b"<VRTDataset/>"):
+        path.write_bytes(content)
+        with pytest.raises(lu.InputError, match="not a whole GeoTIFF"):
+            image_attributes(path, CITY)
