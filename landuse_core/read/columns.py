@@ -22,8 +22,8 @@ _ALIASES = {
     "time": "timestamp datetime time starttime start timeinterval intervalstart periodstart ts "
     "eventtime localtime timestamputc datetimeutc timeutc epoch datehour startedat period",
     "date": "date day startdate",
-    "hour": "hour hourofday hr h timeofday timeperhour starthour hours",
-    "minute": "minute min",
+    "hour": "hour hourofday hr h timeofday timeperhour starthour",
+    "minute": "minute",
     "year": "year",
     "month": "month",
     "day_type": "daytype typeofday dayofweek dow weekday dayname isweekend weekend",

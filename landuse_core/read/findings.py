@@ -28,10 +28,10 @@ def unmatched_ids(tally: Tally, known: pd.Index, what: str) -> list[str]:
 def missing_hours(tally: Tally) -> list[str]:
     """Tell of gaps in the recorded period, and of channels that hold nothing."""
     notes = []
-    if empty := [channel for channel, hours in tally.hours.items() if not hours]:
+    if empty := [channel for channel in tally.steps if channel not in tally.channels]:
         notes.append(f"Channels without any value were left out: {examples(empty)}.")
-    dated = [hour for hour in tally.minutes.values() if hour >= 0]
-    hours, steps = np.unique(dated, return_counts=True)
+    recorded = pd.concat(map(tally.hours, tally.channels))
+    hours = np.unique(recorded["hour"][recorded["hour"] >= 0])
     if len(hours) > 1 and not np.any(np.diff(hours) % 1440) and not hours[0] % 1440:
         raise InputError(
             "The activity has one time a day, at midnight. It must be hourly or finer."
@@ -41,8 +41,8 @@ def missing_hours(tally: Tally) -> list[str]:
             f"Hours without a row for any cell ({gaps:,} of {gaps + len(hours):,}) count as not "
             "recorded, not as zero."
         )
-    if len(hours) and (short := np.count_nonzero(steps < np.median(steps))):
-        notes.append(f"Some hours have fewer time steps than usual ({short:,}), so they read low.")
+    if short := recorded["hour"][recorded["share"] < 1].nunique():
+        notes.append(f"Hours that lack some time steps ({short:,}) count for the part recorded.")
     return notes
 
 

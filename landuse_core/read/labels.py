@@ -78,7 +78,8 @@ def label_column(names: list[str], given: str | None = None) -> str:
     others = [name for name in names if name != find_column(names, "day_part")]
     if found := find_column(names, "label", given) or (len(others) == 1 and others[0]):
         return found
-    raise InputError(f"No column gives the land use. Name one label. {list_columns(names)}")
+    listed = list_columns(names) if names else ""
+    raise InputError(f"No column gives the land use. Name one label. {listed}".strip())
 
 
 def read_code_map(source: Source) -> dict[str, str]:

@@ -25,7 +25,7 @@ from landuse_core.read.layers import coordinate_columns
 from landuse_core.read.numbers import is_numeric
 from landuse_core.read.options import ReadOptions
 from landuse_core.read.tables import Table
-from landuse_core.read.wide import UNNAMED_CHANNEL, Measure, hour_columns
+from landuse_core.read.wide import UNNAMED_CHANNEL, Measure, day_columns, hour_columns
 
 TIME_ROLES = ("time", "date", "hour", "minute", "year", "month", "day_type", "days_observed")
 _ROW_NUMBER = re.compile(r"Unnamed: \d+|__index_level_\d+__|index")
@@ -97,13 +97,17 @@ def recognise(table: Table, options: ReadOptions) -> Layout:
     kind = options.layout or _kind(table, keys, rest)
     notes: list[str] = []
     if kind == "wide":
-        measures, notes = hour_columns(rest)
+        measures, notes = (day_columns(rest), []) if "hour" in keys else hour_columns(rest)
         if options.channels:
-            measures = [measure for measure in measures if measure.channel in options.channels]
+            measures = [
+                measure
+                for measure in measures
+                if measure.channel in map(str.lower, options.channels)
+            ]
     elif kind == "cell-columns":
         measures = [Measure(name, UNNAMED_CHANNEL, cell=name) for name in rest]
     else:
-        measures = [Measure(name, name) for name in _amounts(table, rest, kind, options)]
+        measures = [Measure(name, name.lower()) for name in _amounts(table, rest, kind, options)]
         channel = find_column(rest, "channel", options.columns.get("channel"))
         if channel and len(measures) == 1 and kind == "long" and channel != measures[0].column:
             keys["channel"] = channel
@@ -125,8 +129,11 @@ def _time_keys(table: Table, options: ReadOptions) -> dict[str, str]:
     """Find the columns of time by name, then by what they hold: "day" may be a date or a name."""
     given = {role: options.columns[role] for role in TIME_ROLES if role in options.columns}
     keys = {role: named_column(table.names, name) for role, name in given.items()}
+    names = [
+        name for name in table.names if name not in [day.column for day in day_columns(table.names)]
+    ]
     for role in TIME_ROLES:
-        name = find_column([name for name in table.names if name not in keys.values()], role)
+        name = find_column([name for name in names if name not in keys.values()], role)
         if name and role not in keys:
             keys.setdefault(_by_content(role, table.head[name]), name)
     if "time" in keys and "hour" in keys and "date" not in keys:
@@ -170,6 +177,8 @@ def _kind(table: Table, keys: dict[str, str], rest: list[str]) -> str:
     if "origin" in keys:
         return "trips"
     if {"time", "hour"}.isdisjoint(keys) and hour_columns(rest)[0]:
+        return "wide"
+    if {"time", "date", "day_type"}.isdisjoint(keys) and "hour" in keys and day_columns(rest):
         return "wide"
     placed = not set(keys) <= set(TIME_ROLES)
     return "long" if placed or not all(re.search(r"\d", name) for name in rest) else "cell-columns"

@@ -15,13 +15,12 @@ from landuse_core.read.numbers import decimal_mark, parse_numbers
 from landuse_core.read.options import ReadOptions
 from landuse_core.read.repeats import Repeats, fingerprint
 from landuse_core.read.slots import SLOTS, Times, place
-from landuse_core.read.tables import Table
+from landuse_core.read.tables import TOTALS, Table
 from landuse_core.read.tally import Tally
 from landuse_core.read.wide import Measure
 
 LARGEST_AMOUNT = 1e30
 POSITION_SEPARATOR = " / "
-_TOTALS = {"total", "totals", "grand total", "sum", "subtotal"}
 
 Keys = dict[str, pd.Categorical]
 """The cleaned columns that say where and when, by name."""
@@ -110,7 +109,7 @@ class Reader:
         keys = {name: _categories(rows[name]) for name in names}
         unusable = np.zeros(len(rows), bool)
         for key in keys.values():
-            totals = np.flatnonzero(key.categories.astype("str").str.lower().isin(_TOTALS))
+            totals = np.flatnonzero(key.categories.astype("str").str.lower().isin(TOTALS))
             unusable |= np.isin(key.codes, [-1, *totals])
         if self.at_top and len(rows):
             # A row of units has no digit in it.
@@ -181,7 +180,7 @@ class Reader:
         if self.layout.kind == "trips":
             return [("departures", places[0], True), ("arrivals", places[1], True)]
         if name := self.layout.keys.get("channel"):
-            return [(each, places[0], keys[name] == each) for each in keys[name].categories]
+            return [(each.lower(), places[0], keys[name] == each) for each in keys[name].categories]
         return [(measure.channel, places[0], True)]
 
 

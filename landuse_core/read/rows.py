@@ -43,7 +43,7 @@ def tally_tables(
 
     repeats = Repeats()
     tally, notes = read(repeats)
-    if not tally.minutes:
+    if not tally.channels:
         raise InputError(" ".join(["No row of the activity can be used.", *notes]))
     copies, repeat_notes = repeats.judge()
     if copies is not None:

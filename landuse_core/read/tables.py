@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES
@@ -19,6 +19,7 @@ from landuse_core.read.ids import clean_text
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet", ".pq", ".xlsx")
+TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 BATCH_BYTES = 2**23
 BATCH_VALUES = 2**21
 # Left to itself, pandas turns integers beside a blank into floats, which changes long ids.
@@ -101,8 +102,11 @@ def read_table(source: Source) -> pd.DataFrame:
             parts.append(rows)
     text = pd.DataFrame({name: clean_text(values) for name, values in pd.concat(parts).items()})
     text = text.dropna(how="all")
-    unread = ["only its first sheet was read."] if other_sheets else []
-    text.attrs = {"delimiter": table.delimiter, "notes": [*table.notes, *unread]}
+    notes = table.notes + ["only its first sheet was read."] * bool(other_sheets)
+    if len(text) > 1 and str(text.iloc[-1, 0]).lower() in TOTALS:
+        notes.append(f"row {text.index[-1]:,} was left out as a total.")
+        text = text.iloc[:-1]
+    text.attrs = {"delimiter": table.delimiter, "notes": notes}
     return text
 
 
@@ -119,7 +123,9 @@ def _sheets(path: Path) -> list[Table]:
     try:
         with CalamineWorkbook.from_path(path) as book:
             cells = {
-                title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(False)
+                title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                    skip_empty_area=False, preserve_errors=True
+                )
                 for title in book.sheet_names
             }
     except CalamineError:
@@ -142,6 +148,8 @@ def _sheets(path: Path) -> list[Table]:
 
 def _as_text(value: object) -> str:
     """Write a sheet's value. Sheets hold every number as a float."""
+    if isinstance(value, CellError):
+        return value.value
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
@@ -155,10 +163,21 @@ def _parquet_batches(path: Path) -> Iterator[Batch]:
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
             for batch in file.iter_batches(BATCH_VALUES // file.metadata.num_columns):
-                yield _numbered(batch, done), (done + len(batch)) / file.metadata.num_rows
+                legible = pa.record_batch([*map(_legible, batch.columns)], batch.schema.names)
+                yield _numbered(legible, done), (done + len(batch)) / file.metadata.num_rows
                 done += len(batch)
     except (pa.ArrowException, OSError):
         raise InputError(f"The file is damaged after row {done:,}. Export it again.") from None
+
+
+def _legible(column: pa.Array) -> pa.Array:
+    """Turn bytes and lists into text. What is none, such as geometry, becomes a placeholder."""
+    if not (pa.types.is_nested(column.type) or column.type in {pa.binary(), pa.large_binary()}):
+        return column
+    try:
+        return column.cast(pa.large_string())
+    except pa.ArrowException:
+        return pa.repeat("(not text)", len(column))
 
 
 def _text_batches(path: Path, dialect: Dialect, stray_lines: set[int]) -> Iterator[Batch]:

@@ -21,16 +21,14 @@ class Tally:
 
     Attributes:
         ids: Each id met so far, and its number.
-        hours: By channel, the slot of each recorded hour.
-        minutes: Each recorded time step's hour.
+        steps: By channel, the hour and slot of each minute at which it has a value.
         days_observed: By slot, for tables that are already means over several days.
     """
 
     def __init__(self, spell: Callable[[str], str]) -> None:
         self._spell = spell
         self.ids: dict[str, int] = {}
-        self.hours: dict[str, dict[int, int]] = defaultdict(dict)
-        self.minutes: dict[int, int] = {}
+        self.steps: dict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
         self.days_observed = np.zeros(SLOTS, np.int32)
         self._sums: dict[str, NDArray[np.float32]] = {}
         self._trait_rows: dict[str, NDArray[np.float32]] = {}
@@ -55,19 +53,32 @@ class Tally:
         slots, hours, minutes = (
             part[which, column].tolist() for part in (times.slot, times.hour, times.minute)
         )
-        self.hours[channel].update(zip(hours, slots, strict=True))
-        self.minutes.update(zip(minutes, hours, strict=True))
+        self.steps[channel].update(zip(minutes, zip(hours, slots, strict=True), strict=True))
+
+    def hours(self, channel: str) -> pd.DataFrame:
+        """Return a channel's recorded hours: their `hour`, `slot` and the `share` recorded."""
+        steps = pd.DataFrame(list(self.steps[channel].values()), columns=["hour", "slot"])
+        counts = steps.groupby(["hour", "slot"]).size()
+        # Only in a long and regular series is a missing step surely an outage.
+        regular = len(counts) >= 24 and counts.median() == counts.max()
+        return (counts / (counts.max() if regular else counts)).rename("share").reset_index()
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The channels that have any value."""
+        return tuple(channel for channel, steps in self.steps.items() if steps)
 
     def activity(self, ids: Iterable[str], weekend: tuple[str, ...]) -> Activity:
         """Return the hourly means of some ids. One that was never met was silent."""
         numbers = np.array([self.ids.get(each, -1) for each in ids], np.intp)
-        channels = tuple(channel for channel in self._sums if self.hours[channel])
+        channels = self.channels
         if all(channel.startswith(TRAIT_PREFIXES) for channel in channels):
-            raise InputError("The activity holds no amounts: every value is empty or left out.")
-        times = np.array(
-            [np.bincount(list(self.hours[name].values()), minlength=SLOTS) for name in channels]
-        ).reshape(len(channels), len(DAYS), 24)
-        stored = times.any(axis=(0, 2)) | (np.isin(DAYS, WEEK) & (max(self.minutes) >= 0))
+            raise InputError("The activity holds only averages. It needs an amount, such as calls.")
+        recorded = [self.hours(channel) for channel in channels]
+        times = np.array([np.bincount(each["slot"], each["share"], SLOTS) for each in recorded])
+        times = times.reshape(len(channels), len(DAYS), 24)
+        dated = any(each["hour"].max() >= 0 for each in recorded)
+        stored = times.any(axis=(0, 2)) | (np.isin(DAYS, WEEK) & dated)
         times = times[:, stored]
         values = np.empty((len(numbers), *times.shape[1:], len(channels)), np.float32)
         for i, channel in enumerate(channels):
@@ -75,10 +86,12 @@ class Tally:
             if channel in self._trait_rows:
                 means /= np.maximum(self._take(self._trait_rows, channel, numbers)[:, stored], 1)
             else:
-                means /= np.maximum(times[i], 1)
+                means /= np.where(times[i] > 0, times[i], 1)
             means[:, times[i] == 0] = np.nan
             values[..., i] = means
-        observed = np.maximum(times.max(axis=0), self.days_observed.reshape(-1, 24)[stored])
+        observed = np.maximum(
+            np.ceil(times.max(axis=0)), self.days_observed.reshape(-1, 24)[stored]
+        )
         days = tuple(np.array(DAYS)[stored].tolist())
         return Activity(values, days, channels, observed.astype(np.int32), weekend)
 

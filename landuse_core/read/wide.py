@@ -1,4 +1,4 @@
-"""Column names that stand for hours: H9, 09:00, calls_sat_9, calls153 or a whole timestamp."""
+"""Column names that stand for times: H9, 09:00, calls_sat_9, calls153 or a whole timestamp."""
 
 import re
 from collections import defaultdict
@@ -25,6 +25,16 @@ class Measure:
     channel: str
     when: dict[str, str] = field(default_factory=dict)
     cell: str | None = None
+
+
+def day_columns(names: Sequence[str]) -> list[Measure]:
+    """Return the columns that stand for days. One alone, such as "weekday", holds days instead."""
+    days = {name: day for name in names if (day := day_named(name))}
+    return [
+        Measure(name, UNNAMED_CHANNEL, {"day_type": day})
+        for name, day in days.items()
+        if len(days) > 1
+    ]
 
 
 def hour_columns(names: Sequence[str]) -> tuple[list[Measure], list[str]]:

@@ -56,17 +56,20 @@ def new_project(workspace: Workspace) -> None:
             with st.container(width=280):
                 milan_button(workspace)
             return
+        outcome = st.container()
         brought = _ask_and_read(workspace, activity, files, grid, reference)
-        if brought is None:
-            return
+    if brought is None:
+        return
+    with outcome:
+        _review(workspace, brought)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name", "My city", max_chars=50).strip() or "My city"
-            credit = st.text_input("Credit and licence (optional)", width="stretch")
+            credit = st.text_input("Credit and licence (optional)")
             create = st.button("Create the project", type="primary")
         if create:
             city = replace(brought.city, name=name, credit=credit)
             _finish(catalogue.create(name, city, **brought.contents))
-        _review(workspace, brought)
+        st.divider()
 
 
 def new_activity(workspace: Workspace) -> None:
@@ -82,13 +85,16 @@ def new_activity(workspace: Workspace) -> None:
                 "It replaces the present activity. The cells, classes and labels stay."
             )
             return
+        outcome = st.container()
         brought = _ask_and_read(workspace, activity, files, None, Upload())
-        if brought is None:
-            return
+    if brought is None:
+        return
+    with outcome:
+        _review(workspace, brought)
         if st.button("Replace the activity, keeping the labels", type="primary"):
             replace(brought, city=renewed(workspace.city, brought.city)).add_to(workspace.project)
             _finish(None)
-        _review(workspace, brought)
+        st.divider()
 
 
 def _activity_box(key: str) -> Upload:
@@ -110,13 +116,11 @@ def _ask_and_read(
 ) -> Import | None:
     """Ask how to read the files, then read them. Without `grid`, the project's cells are used."""
     saved = saved_options(workspace.project) if grid is None else {}
-    form, outcome = st.container(), st.container()
-    with form:
-        look, options = preview_and_columns(activity, saved)
-        options |= questions.calendar(look, saved) | (grid or {"grid": saved.get("grid")})
-        with st.expander("Coordinates, dates and numbers"):
-            options |= questions.fine_points(look, saved, new=grid is not None)
-        labels = choose_classes(reference, options["crs"]) if reference else LabelFile(reference)
+    look, options = preview_and_columns(activity, saved)
+    options |= questions.calendar(look, saved) | (grid or {"grid": saved.get("grid")})
+    with st.expander("Coordinates, dates and numbers"):
+        options |= questions.fine_points(look, saved, new=grid is not None)
+    labels = choose_classes(reference, options["crs"]) if reference else LabelFile(reference)
 
     def read(progress: Progress) -> Import:
         with ExitStack() as stack:
@@ -133,9 +137,8 @@ def _ask_and_read(
         kept = ReadOptions(**options).to_keep()
         return Import(city, reference=labels.read(city, options["crs"]), options=kept)
 
-    with outcome:
-        question = repr((workspace.identity, activity, files, options, labels))
-        return long_run("import", question, read, button="Read the files")
+    question = repr((workspace.identity, activity, files, options, labels))
+    return long_run("import", question, read, button="Read the files")
 
 
 def _review(workspace: Workspace, brought: Import) -> None:

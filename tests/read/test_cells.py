@@ -102,7 +102,8 @@ def test_the_study_area_and_the_mask_leave_cells_out():
 @pytest.mark.parametrize("place", [(32.08, 34.78), (-16.8, 180), (78.2, 15.6)])
 def test_h3_ids_in_any_spelling_anywhere(tmp_path, place):
     cell = h3.latlng_to_cell(*place, 8)
-    text = f"h3,timestamp,calls\n{int(cell, 16)},2024-03-04 09:00,1\n,,\n{cell.upper()},2024-03-04 09:30,2"
+    text = f"h3,timestamp,calls\n{int(cell, 16)},2024-03-04 09:00,1\n"
+    text += f",,\n{cell.upper()},2024-03-04 09:30,2"
     city = lu.read_city(None, write(tmp_path, text))
     assert means(city) == {(cell, "weekday", 9): 3}
     for area in (city.ground.area_m2[0], city.cells.to_crs(6933).area[cell]):

@@ -1,3 +1,6 @@
+from datetime import date, time
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,8 +48,11 @@ def test_wide_files_take_their_day_from_their_name_or_an_option(tmp_path, hours)
     city = lu.read_city(squares(), tmp_path, day_types={"last.csv": "Sunday"})
     assert city.activity.days == ("weekday", "sat", "sun")
     assert means(city, "activity") == {
-        ("a", "weekday", 0): 1, ("a", "weekend", 0): 3, ("b", "weekday", 1): 1, ("b", "weekend", 1): 3,
-    }  # fmt: skip
+        ("a", "weekday", 0): 1,
+        ("a", "weekend", 0): 3,
+        ("b", "weekday", 1): 1,
+        ("b", "weekend", 1): 3,
+    }
 
 
 def test_numbered_columns_that_are_neither_a_day_nor_a_week_are_refused():
@@ -56,7 +62,8 @@ def test_numbered_columns_that_are_neither_a_day_nor_a_week_are_refused():
 
 
 def test_the_telecom_italia_layout_sums_countries_and_steps_in_milan_time(tmp_path):
-    text = "1\t1383289200000\t39\t1\t\t\t\t4\n1\t1383289200000\t33\t1\t\t\t\t4\n1\t1383289800000\t39\t\t\t\t\t1\n"
+    text = "1,1383289200000,39,1,,,,4\n1,1383289200000,33,1,,,,4\n1,1383289800000,39,,,,,1\n"
+    text = text.replace(",", "\t")
     city = lu.read_city(squares(["1"]), write(tmp_path, text, "mi.txt"))
     assert city.profiles().iloc[0].tolist() == ["1", "weekday", 8, 2, 0, 0, 0, 9]
 
@@ -84,7 +91,7 @@ def test_channels_may_be_named_in_a_column_or_lie_in_separate_files(tmp_path):
 
 def test_columns_and_channels_can_be_named(tmp_path):
     text = "Gebiet,Zeit,calls,area_m2,remark\na,2024-03-04 09:00,3,40000,fine"
-    with pytest.raises(lu.InputError, match="No column gives the time.*'Gebiet', 'Zeit'"):
+    with pytest.raises(lu.InputError, match=r"No column gives the time.*'Gebiet', 'Zeit'"):
         read(tmp_path, text)
     city = read(tmp_path, text, columns={"cell": "gebiet", "time": "Zeit"}, channels=["calls"])
     assert city.activity.channels == ("calls",)
@@ -135,3 +142,18 @@ def test_the_published_files_give_the_same_cities_as_the_tidy_ones():
     ):
         assert city.cells.index.equals(tidy.cells.index)
         np.testing.assert_allclose(city.activity.values, tidy.activity.values, rtol=1e-3)
+
+
+def test_day_types_may_be_columns(tmp_path):
+    city = read(tmp_path, "cell_id,hour,Weekday,Weekend\na,9,3,4")
+    assert means(city, "activity") == {("a", "weekday", 9): 3, ("a", "weekend", 9): 4}
+
+
+def test_parquet_columns_of_any_type(tmp_path):
+    rows = squares().astype({"cell_id": "category"})
+    rows = rows.assign(
+        date=date(2024, 3, 4), time=time(9), Calls=[Decimal("1.5"), None], tags=[[1], []]
+    )
+    rows.to_parquet(tmp_path / "both.parquet")
+    city = lu.read_city(tmp_path / "both.parquet", tmp_path / "both.parquet")
+    assert means(city) == {("a", "weekday", 9): 1.5}

@@ -14,7 +14,8 @@ def table(*rows, header="cell_id,timestamp,calls"):
     "time",
     [
         "2024-03-25T14:00:00", "2024-03-25 14:59:59.9", "25/03/2024 14:00", "3/25/24 2:00 PM",
-        "25.03.2024 14:00:00", "2024/03/25 14:00", "25 Mar 2024 14:00", "202403251400", "2024032514",
+        "25.03.2024 14:00:00", "2024/03/25 14:00", "25 Mar 2024 14:00", "202403251400",
+        "2024032514",
         "45376.583333", "2024-03-25T13:00:00Z", "2024-03-25 18:30:00+05:30", "1711371600",
         "1711371600000", "1711371600000000000", "2024-03-25 13:00:00 UTC",
     ],
@@ -126,3 +127,10 @@ def test_a_wrong_option_is_refused(tmp_path, options):
     value = np.ravel([*options.values()])[0]
     with pytest.raises(lu.InputError, match=f"'{value}'"):
         read(tmp_path, table("a,2024-03-25 09:00,1"), **options)
+
+
+def test_an_outage_within_an_hour_does_not_lower_it():
+    stamps = pd.date_range("2024-03-04", periods=6 * 24, freq="10min").delete([7, 8])
+    city = lu.read_city(squares(), pd.DataFrame({"cell_id": "a", "time": stamps, "calls": 1}))
+    assert list(means(city).values()) == [6] * 24
+    assert noted(city, "lack some time steps (1)")

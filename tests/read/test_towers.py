@@ -69,7 +69,8 @@ def test_without_cells_they_are_made(grid):
 
 
 def test_coordinates_may_come_with_the_counts(tmp_path):
-    text = "site;lat;lon;timestamp;calls\nA;45,461;9,181;2024-03-04 09:00;3\nB;45,461;9,181;2024-03-04 09:00;3"
+    text = "site;lat;lon;timestamp;calls\n"
+    text += "".join(f"{site};45,461;9,181;2024-03-04 09:00;3\n" for site in "AB")
     city = lu.read_city(squares(), write(tmp_path, text))
     assert sum(means(city).values()) == pytest.approx(6)
 
@@ -79,7 +80,7 @@ def test_faults_in_the_towers_are_named(tmp_path):
         towers = write(tmp_path, f"tower_id,lon,lat\n{rows}", "towers.csv")
         return lu.read_city(squares(), counts(1, 2), towers=towers)
 
-    city = read("t0,9.18,45.46\nt1,0,0\nt2,9.183,45.46")
+    city = read("t0,9.18,45.46\nt1,0,0\nt2,9.183,45.46\nTotal,18.363,90.92")
     assert noted(city, "without an id or a position")
     assert noted(city, "66.7% of the activity): 't1'")
     assert noted(city, "count as silent (1): 't2'")
