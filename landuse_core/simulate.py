@@ -13,7 +13,6 @@ from landuse_core.city import City
 from landuse_core.day_parts import ALL_DAY, DEFAULT_DAY_PARTS
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_CELLS
-from landuse_core.palette import COLOURS
 from landuse_core.town import Town, plan_town
 
 MIN_CELLS = 100
@@ -22,17 +21,17 @@ WEEKS = 4
 CHANNELS = ("calls", "texts", "data")
 LOCATION_ERROR_M = (50, 350)
 # The mean share of a cell's people who are there for some other use than the cell's own.
-MIXED_USE = 0.3
+MIXED_USE = 0.12
 
-# Close to planners' custom: pale homes, red shops, purple industry, blue offices, green open land.
+# From the palette: near planners' custom, and far apart for red-green colour blindness too.
 CLASS_COLOURS = {
-    "Residential": COLOURS[12],
-    "Commercial": COLOURS[4],
-    "Industrial": COLOURS[11],
-    "Office": COLOURS[7],
-    "Highway": COLOURS[2],
-    "Street": COLOURS[3],
-    "No activity": COLOURS[6],
+    "Residential": "#DDCC77",
+    "Commercial": "#D55E00",
+    "Industrial": "#882255",
+    "Office": "#0072B2",
+    "Highway": "#332288",
+    "Street": "#56B4E9",
+    "No activity": "#009E73",
 }
 HOME, SHOP, INDUSTRY, OFFICE, HIGHWAY, STREET, IDLE = CLASS_COLOURS
 
@@ -63,15 +62,15 @@ SITES = {
     ),
     "shops": Site(
         (HOME, STREET, SHOP, SHOP, SHOP),
-        (8, 3, 2, 8, 25, 50, 66, 62, 70, 72, 48, 22),
-        (18, 7, 2, 3, 14, 56, 84, 88, 82, 66, 50, 32),
-        (0.3, 0.33, 0.37),
+        (20, 8, 5, 20, 62, 125, 165, 155, 175, 180, 120, 55),
+        (45, 18, 5, 8, 35, 140, 210, 220, 205, 165, 125, 80),
+        (0.3, 0.45, 0.25),
     ),
     "mall": Site(
         (IDLE, IDLE, SHOP, SHOP, SHOP),
-        (1, 0.5, 0.5, 2, 12, 46, 62, 60, 70, 78, 50, 8),
-        (1, 0.5, 0.5, 1, 8, 62, 96, 104, 98, 74, 44, 8),
-        (0.3, 0.33, 0.37),
+        (2, 1, 1, 3, 19, 74, 99, 96, 112, 125, 80, 13),
+        (2, 1, 1, 2, 13, 99, 154, 166, 157, 118, 70, 13),
+        (0.3, 0.45, 0.25),
     ),
     "works": Site(
         (IDLE, IDLE, INDUSTRY, IDLE, IDLE),
@@ -87,9 +86,9 @@ SITES = {
     ),
     "highway": Site(
         (HIGHWAY, HIGHWAY, HIGHWAY, HIGHWAY, HIGHWAY),
-        (6, 3, 6, 42, 72, 30, 28, 34, 66, 62, 24, 12),
-        (8, 4, 3, 7, 16, 28, 32, 30, 32, 32, 22, 13),
-        (0.5, 0.1, 0.4),
+        (13, 7, 13, 92, 158, 66, 62, 75, 145, 136, 53, 26),
+        (18, 9, 7, 15, 35, 62, 70, 66, 70, 70, 48, 29),
+        (0.62, 0.06, 0.32),
     ),
     "street": Site(
         (IDLE, STREET, STREET, STREET, STREET),
@@ -173,7 +172,7 @@ def _activity(crowds: NDArray[np.float64], rng: np.random.Generator) -> Activity
     values = np.empty((len(crowds), len(WEEK), 24, len(CHANNELS)), np.float32)
     # Each cell's people favour their own channels, and their own times of day.
     channels = rng.lognormal(0, 0.15, (len(crowds), 1, len(CHANNELS)))
-    habits = channels * rng.lognormal(0, 0.08, (len(crowds), 8, 1)).repeat(3, axis=1)
+    habits = channels * rng.lognormal(0, 0.22, (len(crowds), 8, 1)).repeat(3, axis=1)
     for day, name in enumerate(WEEK):
         rates = [_rates(site, weekend=name in {"sat", "sun"}) for site in SITES.values()]
         expected = np.tensordot(crowds, rates, axes=1) * habits
