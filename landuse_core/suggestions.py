@@ -6,11 +6,13 @@ which cells those are; fusion's kernel says how much one cell's label tells abou
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from landuse_core.city import City
 from landuse_core.classification import classify_with
@@ -19,20 +21,25 @@ from landuse_core.errors import InputError, examples
 from landuse_core.labels import Labels
 from landuse_core.methods.fusion.kernel import Kernel, Matrix, distances, likeness, prior_scales
 from landuse_core.methods.fusion.process import Rows
-from landuse_core.methods.fusion.views import Views, views_of
+from landuse_core.methods.fusion.views import TWIN_DISTANCE, Views, views_of
 from landuse_core.result import Result
 from landuse_core.settings import Settings
 
+# Each round weighs the most doubtful cells (candidates) by what they would tell about a longer
+# list of them (witnesses), given the known cells most like them.
 CANDIDATES = 300
 WITNESSES = 600
 MOST_KNOWN = 600
-ROUND = 100
-# With this many seeds, the map's doubt counts as much as the wish to look everywhere.
-SEEDS_TO_TRUST = 10
-# Cells whose own features lie closer than this, in the city's standard deviations, are twins.
-TWIN_DISTANCE = 0.02
+PICKS_PER_ROUND = 100
+# A label is assumed to reach less far than fusion lets it, which spreads the picks over finer kinds.
+CAUTION = 1.5
+# Until then a map knows too little to say where it is in doubt, and picks only cover the city.
+SEEDS_FOR_DOUBT = 8
+# So many cells are checked for being unlike every known one, by this many standard deviations.
+SCOUTS = 3000
+UNSEEN_DISTANCE = 1.0
 TORN_MARGIN = 0.5
-UNSEEN_VARIANCE = 0.15
+FIRST_REASON = "Typical of many cells, so a good place to start."
 
 
 @dataclass(frozen=True)
@@ -96,29 +103,36 @@ def next_cells(
         return []
     features = result.settings.options.get("features", "activity")
     views = views_of(city, city.hours(result.settings.day_part), features)
-    seeds = np.flatnonzero(result.is_seed[city.active])
-    skipped = np.flatnonzero(_mask(city, skip))
-    allowed = ~result.is_seed[city.active] & (True if among is None else _mask(city, among))
-    twins = city.keep(("twins", result.settings.day_part, features), lambda: _twins(views))
-    pool = np.flatnonzero(allowed & ~np.isin(twins, twins[skipped]))
+    twins, shares = views.twins, result.shares[city.active]
+    is_seed, is_skipped = result.is_seed[city.active], _mask(city, skip)
+    allowed = ~is_seed & ~np.isin(twins, twins[is_skipped])
+    pool = np.flatnonzero(allowed if among is None else allowed & _mask(city, among))
+    pool = np.random.default_rng(random_state).permutation(pool[views.lots[pool].argsort()])
+    known = np.flatnonzero(is_seed | is_skipped)
 
-    shares = result.shares[city.active]
-    doubt = _doubt(shares, seeds)
-    rng = np.random.default_rng(random_state)
-    pool = rng.permutation(pool[views.lots[pool].argsort()])
+    doubt = _doubt(shares, is_seed)
+    # A method can be sure of a kind of place that it has never been shown.
+    scouts = pool[:SCOUTS]
+    doubt[scouts[_unseen(views, scouts, known)]] = 1
     pool = pool[np.argsort(-doubt[pool].round(4), kind="stable")]
-    known = np.r_[seeds, skipped]
-    found: list[Suggestion] = []
-    while len(pool) and len(found) < n:
+
+    picks: list[int] = []
+    while len(pool) and len(picks) < n:
         fresh = pool[~np.isin(twins[pool], twins[known])]
-        first = np.sort(np.unique(twins[fresh], return_index=True)[1])
-        candidates = (fresh[first] if len(fresh) else pool)[:CANDIDATES]
-        count = min(n - len(found), ROUND, len(candidates))
-        for row, unseen in _pick(views, known, candidates, pool[:WITNESSES], doubt, count):
-            reason = _reason(shares[row], result.classes, unseen=unseen, started=len(seeds) > 0)
-            found.append(Suggestion(city.cells.index[city.active[row]], reason))
-            known, pool = np.append(known, row), pool[pool != row]
-    return found
+        fresh = fresh[np.sort(np.unique(twins[fresh], return_index=True)[1])]
+        candidates = (fresh if len(fresh) else pool)[:CANDIDATES]
+        ranked = _most_telling(views, known, candidates, pool[:WITNESSES], doubt)
+        rows = list(islice(ranked, min(n - len(picks), PICKS_PER_ROUND)))
+        picks, known, pool = picks + rows, np.r_[known, rows], pool[~np.isin(pool, rows)]
+
+    unseen = _unseen(views, np.array(picks, np.intp), np.flatnonzero(is_seed))
+    return [
+        Suggestion(
+            city.cells.index[city.active[row]],
+            _reason(shares[row], result.classes, unseen=new) if is_seed.any() else FIRST_REASON,
+        )
+        for row, new in zip(picks, unseen, strict=True)
+    ]
 
 
 def similar_cells(city: City, cell_id: str, day_part: DayPart = ALL_DAY) -> pd.Series:
@@ -141,50 +155,48 @@ def _mask(city: City, cell_ids: Iterable[str]) -> NDArray[np.bool_]:
     return np.bincount(cells, minlength=len(city.cells))[city.active] > 0
 
 
-def _twins(views: Views) -> Rows:
-    """Number the cells so that those with all but the same features share a number."""
-    return np.unique((views.own / TWIN_DISTANCE).round().astype(int), axis=0, return_inverse=True)[
-        1
-    ]
-
-
-def _doubt(shares: Matrix, seeds: Rows) -> Matrix:
-    """Return how much each row needs settling. An early map knows too little to say."""
-    if np.count_nonzero(shares[seeds].any(axis=0)) < 2 or len(seeds) < 8:
+def _doubt(shares: Matrix, is_seed: NDArray[np.bool_]) -> Matrix:
+    """Return how much each row needs settling: 1 less the margin between its two best classes."""
+    if is_seed.sum() < SEEDS_FOR_DOUBT or np.count_nonzero(shares[is_seed].any(axis=0)) < 2:
         return np.ones(len(shares))
     second, first = np.sort(shares, axis=1)[:, -2:].T
-    return np.nan_to_num(1 - first + second, nan=1)
+    # The floor leaves an order among the cells of a map that doubts nothing.
+    return np.maximum(np.nan_to_num(1 - first + second, nan=1), 1e-6)
 
 
-def _pick(
-    views: Views, known: Rows, candidates: Rows, witnesses: Rows, doubt: Matrix, count: int
-) -> Iterator[tuple[int, bool]]:
-    """Yield the candidates that most reduce the variance of doubtful witnesses, one by one.
+def _unseen(views: Views, rows: Rows, known: Rows) -> NDArray[np.bool_]:
+    """Mark the rows that are unlike every known one."""
+    tree = KDTree(views.own[known])
+    return np.isinf(tree.query(views.own[rows], distance_upper_bound=UNSEEN_DISTANCE)[0])
+
+
+def _most_telling(
+    views: Views, known: Rows, candidates: Rows, witnesses: Rows, doubt: Matrix
+) -> Iterator[int]:
+    """Yield the candidates, first the one that most reduces the variance of doubtful witnesses.
 
     A Gaussian process's variance does not depend on the labels, so each pick can allow for those
-    before it. With each comes whether it is unlike every known cell.
+    before it. That keeps a batch as varied as picks made one at a time.
     """
-    kernel = Kernel(1.5 * prior_scales(views, len(known)))
-    both = views[np.r_[candidates, witnesses]]
-    covariance = kernel(views[candidates], both)
-    if len(known):
-        told = kernel(views[known], both)
-        nearest = np.argsort(-told[:, : len(candidates)].max(axis=1))[:MOST_KNOWN]
-        told = told[nearest]
-        covariance -= told[:, : len(candidates)].T @ kernel.precision(views[known[nearest]]) @ told
-    worth = doubt[candidates] + 1e-9
+    kernel = Kernel(CAUTION * prior_scales(views, len(known)))
+    count, both = len(candidates), views[np.r_[candidates, witnesses]]
+    if len(known) > MOST_KNOWN:
+        closeness = kernel(views[known], views[candidates], np.float32).max(axis=1)
+        known = known[np.argsort(-closeness)[:MOST_KNOWN]]
+    told = kernel(views[known], both)
+    covariance = kernel(both[:count], both)
+    covariance -= told[:, :count].T @ kernel.precision(views[known]) @ told
+    worth = doubt[candidates]
     for _ in range(count):
         variance = covariance.diagonal() + kernel.noise
-        gain = covariance[:, len(candidates) :] ** 2 @ (doubt[witnesses] + 1e-9) / variance
+        gain = covariance[:, count:] ** 2 @ doubt[witnesses] / variance
         best = np.argmax(np.where(worth > 0, gain * worth, -1))
-        yield candidates[best], covariance[best, best] > UNSEEN_VARIANCE + kernel.nearby
+        yield candidates[best]
         worth[best] = 0
         covariance -= np.outer(covariance[:, best], covariance[best] / variance[best])
 
 
-def _reason(shares: Matrix, classes: tuple[str, ...], *, unseen: bool, started: bool) -> str:
-    if not started:
-        return "Typical of many cells, so a good place to start."
+def _reason(shares: Matrix, classes: tuple[str, ...], *, unseen: bool) -> str:
     if unseen:
         return "An unseen kind of place: nothing like it has a label yet."
     if np.isnan(shares[0]):
@@ -192,4 +204,4 @@ def _reason(shares: Matrix, classes: tuple[str, ...], *, unseen: bool, started: 
     first, *others = np.argsort(-shares, kind="stable")
     if others and shares[first] - shares[others[0]] < TORN_MARGIN:
         return f"Torn between {classes[first]} and {classes[others[0]]}."
-    return f"Looks like {classes[first]}, but few labels back that up."
+    return f"Looks like {classes[first]}; a label here would confirm many cells like it."

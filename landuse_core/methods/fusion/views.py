@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,9 @@ PRIOR_TRUST = {SHAPE: 1.2, VOLUME: 1.2, TRAITS: 0.4, ATTRIBUTES: 1.2, POSITION: 
 NEIGHBOURS_SHARE = 0.55
 WIDER_SHARE = 0.35
 NEIGHBOURS = 12
+TWIN_DISTANCE = 0.03
+# How much the hours outside a day part count, all together, beside the part's own.
+CONTEXT_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +68,16 @@ class Views:
             self, columns=self.columns[rows], places=self.places[rows], lots=self.lots[rows]
         )
 
-    @property
-    def own(self) -> NDArray[np.float32]:
-        """The columns that describe the cell itself, and not where it is."""
-        return self.columns[:, ~np.isin(self.names, [SURROUNDINGS, POSITION])[self.view_of]]
+    @cached_property
+    def own(self) -> Block:
+        """The columns that describe a cell and not where it is, with a total variance of one."""
+        return scaled(self.columns[:, ~np.isin(self.names, [SURROUNDINGS, POSITION])[self.view_of]])
+
+    @cached_property
+    def twins(self) -> NDArray[np.intp]:
+        """A number that cells share if their own columns are all but equal, as under one tower."""
+        rounded = pd.DataFrame((self.own / TWIN_DISTANCE).round().astype(int))
+        return pd.util.hash_pandas_object(rounded, index=False).factorize()[0]
 
 
 def views_of(city: City, hours: Sequence[int], features: str = "activity") -> Views:
@@ -138,8 +148,7 @@ def _shape(profiles: NDArray[np.float32], chosen: NDArray[np.bool_]) -> Block:
     # The floor keeps rounding error from passing for a difference.
     shape /= np.maximum(np.abs(shape).mean(axis=0), 1e-2)
     np.arcsinh(shape, out=shape)
-    # The other hours together count no more than the chosen ones.
-    shape[:, ~chosen] *= np.sqrt(chosen.sum() / max(chosen.sum(), (~chosen).sum()))
+    shape[:, ~chosen] *= CONTEXT_WEIGHT * np.sqrt(chosen.sum() / max(chosen.sum(), (~chosen).sum()))
     return scaled(principal_components(shape.reshape(len(shape), -1)))
 
 
