@@ -73,7 +73,7 @@ def find_differences(
     allows = np.zeros((len(names) + 1, len(result.classes) + 1), bool)
     for row, name in enumerate(names):
         allows[row, :-1] = [name in allowed.get(land_use, ()) for land_use in result.classes]
-    compared = allows.any(axis=1)[code] & result.classified
+    compared = allows[code].any(axis=1) & result.classified
     differs = compared & ~allows[code, result.codes]
 
     mosaic = mosaic_of(city)

@@ -121,7 +121,7 @@ def show_differences(
 
 def _ranking(places: gpd.GeoDataFrame) -> int | None:
     config = st.column_config
-    columns = {
+    columns: dict[str, Any] = {
         "rank": config.NumberColumn("#", width=35),
         "label": "Observed",
         "plan_code": "Plan",
@@ -131,7 +131,7 @@ def _ranking(places: gpd.GeoDataFrame) -> int | None:
     }
     picked = st.dataframe(
         pd.DataFrame(places[list(columns)]),
-        column_config=columns,  # type: ignore[arg-type]
+        column_config=columns,
         hide_index=True,
         on_select="rerun",
         selection_mode="single-row",

@@ -91,6 +91,8 @@ def _write(
 ) -> Record:
     shared = {"colours": snapshot.colours, "context": project.layers(), **snapshot.origin}
     shared |= {"protect": [project.path, *protect], **choices}
+    if content == "seeds" and min_zone_ha:
+        raise InputError("A minimum size applies to zones, not to seeds.")
     if content == "seeds":
         return write_seeds(snapshot.city, snapshot.seeds, path, **shared)
     if content == "buildings" and buildings is None:

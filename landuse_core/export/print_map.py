@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.text import Text
+from matplotlib.transforms import offset_copy
 from numpy.typing import NDArray
 
 from landuse_core.day_parts import describe
@@ -51,7 +52,14 @@ def write_print_map(bundle: Bundle, path: Path) -> None:
             _legend(figure, bundle, areas, parts[0])
 
     title = f"{TITLES[record.content]} in {city.name}"
-    figure.text(0.04, 0.925, textwrap.shorten(title, 70), size=21, weight="bold", color=INK)
+    figure.text(
+        0.04,
+        0.925,
+        textwrap.fill(title, 65, max_lines=1, placeholder="…"),
+        size=21,
+        weight="bold",
+        color=INK,
+    )
     subtitle = parts[0] if len(parts) == 1 else "Through the day"
     figure.text(0.04, 0.888, subtitle, size=13, color=FAINT)
     if record.simulated:
@@ -109,7 +117,7 @@ def _add(axes: Axes, lines: NDArray[np.object_], **style: object) -> None:
     if len(points):
         codes = np.where(np.diff(line, prepend=-1), Outline.MOVETO, Outline.LINETO)
         # add_patch would walk every segment in Python to find limits that we set anyway.
-        axes.add_artist(PathPatch(Outline(points, codes), **style))  # type: ignore[arg-type]
+        axes.add_artist(PathPatch(Outline(points, codes), **style))
 
 
 def _scale_and_north(axes: Axes, width_m: float) -> None:
@@ -117,11 +125,10 @@ def _scale_and_north(axes: Axes, width_m: float) -> None:
     length_m = max(step * power for step in (1, 2, 5) if step * power <= width_m / 4)
     text = f"{length_m / 1000:g} km" if length_m >= 1000 else f"{length_m:g} m"
     end = length_m / width_m
-    axes.plot([0, end], [-0.025, -0.025], "|-", color=INK, transform=axes.transAxes, clip_on=False)
+    below = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-10, units="points")
+    axes.plot([0, end], [0, 0], "|-", color=INK, transform=below, clip_on=False)
     for words, x, side in ((f"  {text}", end, "left"), ("↑ N", 1, "right")):
-        axes.text(
-            x, -0.025, words, size=9, color=INK, ha=side, va="center", transform=axes.transAxes
-        )
+        axes.text(x, 0, words, size=9, color=INK, ha=side, va="center", transform=below)
 
 
 def _legend(figure: Figure, bundle: Bundle, areas: pd.Series, part: str) -> None:

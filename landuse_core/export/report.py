@@ -62,8 +62,8 @@ def write_report(
         raise InputError(f"A report is a web page. End {path.name} with .html.")
     layers = boundary_layers(project)
     if districts is not None and districts not in layers:
-        names = ", ".join(layers) or "none"
-        raise InputError(f"There is no boundary layer '{districts}'. The project has: {names}.")
+        known = ", ".join(layers) or "none"
+        raise InputError(f"There is no boundary layer '{districts}'. The project has: {known}.")
     boundaries = layers[districts] if districts else next(iter(layers.values()), None)
 
     snapshot = Snapshot.now(project, revision)

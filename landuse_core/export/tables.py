@@ -42,7 +42,7 @@ def building_table(
     carried = carry(city, result, footprints).buildings.reset_index(drop=True)
     table = carried[["cell_id", "label", "confidence", "area_m2"]]
     table = table.astype({"cell_id": "str", "label": "str"}).round({"confidence": 6, "area_m2": 2})
-    own = carried.drop(columns=[*table, carried.active_geometry_name])
+    own = footprints.drop(columns=footprints.active_geometry_name).reset_index(drop=True)
     # Lists and dates, which not every format holds, go as text.
     own = own.astype(dict.fromkeys(own.select_dtypes(exclude=["number", "bool"]), "str"))
     table = table.join(own.set_axis(field_names("b_", map(str, own.columns)), axis=1))

@@ -1,5 +1,6 @@
 """From results or seeds to a file, the same way for every format."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -122,6 +123,8 @@ def write_differences(
 def _legend(classes: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
     """Return each class's given colour, or else the next one of the palette."""
     known = dict(given or {})
+    if bad := [c for c in known.values() if not re.fullmatch("#[0-9A-Fa-f]{6}", c)]:
+        raise InputError(f"'{bad[0]}' is not a colour. Write it like #E69F00.")
     return {str(name): known.setdefault(name, next_colour(known.values())) for name in classes}
 
 

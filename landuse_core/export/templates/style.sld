@@ -28,7 +28,10 @@
         <Rule>
           <Name>Unclassified or no data</Name>
           <Title>Unclassified or no data</Title>
-          <ElseFilter/>
+          {# Not an ElseFilter, which QGIS 3.22 paints over every class. #}
+          <ogc:Filter>
+            <ogc:PropertyIsNull><ogc:PropertyName>{{ field }}</ogc:PropertyName></ogc:PropertyIsNull>
+          </ogc:Filter>
 {{ fill(other) }}
         </Rule>
       </FeatureTypeStyle>
