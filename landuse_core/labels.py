@@ -7,6 +7,8 @@ from landuse_core.day_parts import ALL_DAY, DayPart, part_holding
 from landuse_core.errors import InputError, examples
 from landuse_core.limits import MAX_CLASSES
 
+MISFIT = "The labels do not fit the city"
+
 Labels = pd.Series | pd.DataFrame
 """A Series of class names by cell_id, or a table of `cell_id`, `label` and perhaps `day_part`."""
 
@@ -14,6 +16,7 @@ Labels = pd.Series | pd.DataFrame
 def rows_for(table: pd.DataFrame, city: City, day_part: DayPart) -> pd.DataFrame:
     """Return the row that holds for each cell, by cell_id: a day part's own wins over all day."""
     if "day_part" in table:
+        _check_day_parts(table, city, MISFIT)
         own = part_holding(day_part, city.day_parts)
         mine = table[table["day_part"] == own]
         all_day = table[table["day_part"] == ALL_DAY]
@@ -36,7 +39,7 @@ def labels_for(labels: Labels, city: City, day_part: DayPart = ALL_DAY) -> pd.Se
             cells = examples(kinds.index[kinds > 1])
             raise InputError(f"Some cells have two different labels: {cells}. Keep one each.")
         series = series[~series.index.duplicated()]
-    _check_cells(series.index, city, "The labels do not fit the city")
+    _check_cells(series.index, city, MISFIT)
     if len(series.cat.categories) > MAX_CLASSES:
         raise InputError(
             f"The labels have {len(series.cat.categories):,} classes and the limit is "
@@ -52,7 +55,7 @@ def label_table(labels: Labels, city: City) -> pd.DataFrame:
     table = labels.dropna(subset="label").astype({"cell_id": str, "label": "category"})
     if "day_part" not in table:
         table["day_part"] = ALL_DAY
-    check_fit(table, city, "The labels do not fit the city")
+    check_fit(table, city, MISFIT)
     for _, rows in table.groupby("day_part"):
         labels_for(rows.set_index("cell_id")["label"], city)
     return table.drop_duplicates(["cell_id", "day_part"])
@@ -61,7 +64,11 @@ def label_table(labels: Labels, city: City) -> pd.DataFrame:
 def check_fit(table: pd.DataFrame, city: City, trouble: str) -> None:
     """Refuse a table with a `cell_id` or a `day_part` that the city does not have."""
     _check_cells(pd.Index(table["cell_id"]), city, trouble)
-    if parts := set(table["day_part"].tolist()) - {ALL_DAY, *city.day_parts}:
+    _check_day_parts(table, city, trouble)
+
+
+def _check_day_parts(table: pd.DataFrame, city: City, trouble: str) -> None:
+    if parts := set(table["day_part"].unique()) - {ALL_DAY, *city.day_parts}:
         raise InputError(
             f"{trouble}: there are labels for the day part {examples(sorted(map(str, parts)))}, "
             f"and the city has {', '.join([ALL_DAY, *city.day_parts])}."

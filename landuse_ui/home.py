@@ -3,6 +3,7 @@
 import streamlit as st
 
 from landuse_ui.frame import go_to
+from landuse_ui.importing.milan import milan_button
 from landuse_ui.text import plain
 from landuse_ui.workspace import Workspace
 
@@ -28,3 +29,4 @@ def ways_to_start(workspace: Workspace) -> None:
         st.subheader("Start another")
         if st.button("Open your own files", icon=":material/upload:", width="stretch"):
             go_to("Import")
+        milan_button(workspace)

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from landuse_core.day_parts import ALL_DAY, DayPart, describe, hours_of
+from landuse_core.areas import recorded_day_parts
+from landuse_core.day_parts import ALL_DAY, DayPart, describe
 from landuse_core.methods import METHODS, get_method
 from landuse_core.methods.interface import Option
 from landuse_core.settings import MAX_SIGMA
@@ -17,10 +18,24 @@ AUTOMATIC = "automatic"
 
 
 def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
-    """Return keywords for a widget that shows `value` and hands the user's changes to `change`."""
+    """Return keywords for a widget that shows `value` and hands the user's changes to `change`.
+
+    Where other people can change the value too, put it in the key, so an old one never returns.
+    """
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+
+    def changed() -> None:
+        # A browser that lags behind the script reports widgets that nobody touched.
+        if st.session_state[key] != value:
+            change(st.session_state[key])
+
+    return {"key": key, "on_change": changed}
+
+
+def method_title(name: str) -> str:
+    """Name a method for a list, without the wait of importing it."""
+    return name.upper() if name in ("ssk", "samplid") else name.capitalize()
 
 
 def settings_controls(workspace: Workspace) -> None:
@@ -37,7 +52,7 @@ def settings_controls(workspace: Workspace) -> None:
     st.selectbox(
         "Method",
         METHODS,
-        format_func=lambda name: name.upper() if name in ("ssk", "samplid") else name.capitalize(),
+        format_func=method_title,
         help=method.summary,
         **bound("method", settings.method, explained(passing=True)(workspace.switch_method)),
     )
@@ -70,9 +85,9 @@ def settings_controls(workspace: Workspace) -> None:
 def _day_part(workspace: Workspace, binding: dict[str, Any]) -> None:
     city, settings = workspace.city, workspace.settings
     hours = city.activity.recorded_hours.tolist()
-    usable = [name for name in city.day_parts if set(hours_of(name, city.day_parts)) & set(hours)]
+    usable = recorded_day_parts(city)
     hourly = isinstance(settings.day_part, int)
-    choices: list[DayPart] = hours if hourly else [ALL_DAY, *usable]
+    choices: list[DayPart] = hours if hourly else [*usable]
     if len(choices) > 1:
         st.select_slider(
             "Day part", choices, format_func=lambda p: plain(describe(p, city.day_parts)), **binding

@@ -55,6 +55,13 @@ def source_from(args: Namespace) -> Source:
     return Source(city, pd.DataFrame(columns=["cell_id", "label"]), None)
 
 
+def input_files(args: Namespace, *more: Path | None) -> list[Path]:
+    """Return the files that the command reads, which no output may replace."""
+    given = [value for name, value in vars(args).items() if name != "out"]
+    values = [item for v in [*given, *more] for item in (v if isinstance(v, list) else [v])]
+    return [value for value in values if isinstance(value, Path)]
+
+
 def add_settings_arguments(parser: ArgumentParser) -> None:
     """Take the method and the sliders."""
     group = parser.add_argument_group("settings", "A project's saved settings are the defaults.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from landuse_core.cli.arguments import (
     add_settings_arguments,
     add_source_arguments,
+    input_files,
     settings_from,
     source_from,
 )
@@ -33,7 +34,6 @@ def run(args: Namespace) -> None:
     source = source_from(args)
     project = source.project
     result = require_seeds(classify_with(source.city, source.seeds, settings_from(args, project)))
-    inputs = [args.project, args.seeds, args.cells, *(args.activity or [])]
     write_map(
         source.city,
         result,
@@ -41,7 +41,8 @@ def run(args: Namespace) -> None:
         colours=project.colours if project else None,
         revision=source.revision,
         scenario=args.scenario,
-        protect=[path for path in inputs if path],
+        classes=project.all_classes if project else (),
+        protect=input_files(args),
     )
     print(f"Wrote {args.out}: {result.classified.sum():,} of {len(result.codes):,} cells labelled.")
     for name, cells in result.labels.value_counts().items():

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_CLASSES
-from landuse_core.palette import next_colour
+from landuse_core.palette import colour_for
 
 STARTING_CLASSES = ("Residential", "Commercial", "Industrial", "Office")
 
@@ -43,7 +43,7 @@ def add(db: Connection, name: str, colour: str | None = None) -> int:
     in_use = [land_use.colour for land_use in classes if land_use.merged_into is None]
     if len(in_use) >= MAX_CLASSES:
         raise InputError(f"A project holds at most {MAX_CLASSES} classes. Merge some first.")
-    values = _checked(name, colour or next_colour(in_use), classes)
+    values = _checked(name, colour or colour_for(name, in_use), classes)
     insert = "INSERT INTO classes (name, colour) VALUES (?, ?) RETURNING id"
     return db.execute(insert, values).fetchone()[0]
 

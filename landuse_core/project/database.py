@@ -25,18 +25,16 @@ _FAULTS = {
 
 
 @contextmanager
-def transaction(path: Path, *changes: str) -> Iterator[sqlite3.Connection]:
-    """Read one consistent state, or change the named topics all at once or not at all."""
+def transaction(path: Path, *, writes: bool = False) -> Iterator[sqlite3.Connection]:
+    """Open the file for one transaction, which commits unless an error leaves the block."""
     try:
         uri = f"{path.as_uri()}?mode=rw"
         with closing(sqlite3.connect(uri, LOCK_WAIT_S, isolation_level=None, uri=True)) as db:
             # The rollback journal, unlike a write-ahead log, keeps all saved work in the one file.
             db.execute("PRAGMA synchronous = EXTRA")
             db.execute("PRAGMA foreign_keys = ON")
-            db.execute("BEGIN IMMEDIATE" if changes else "BEGIN")
+            db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             yield db
-            for topic in changes:
-                db.execute("UPDATE versions SET version = version + 1 WHERE topic = ?", [topic])
             db.commit()
     except sqlite3.Error as error:
         kind = getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]

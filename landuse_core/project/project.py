@@ -3,8 +3,8 @@
 import copy
 import json
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
@@ -43,6 +43,7 @@ class Project:
         database.check_format(self.path)
         self._loaded: dict[Hashable, tuple[int, Any]] = {}
         self._loading = threading.RLock()
+        self._thread = threading.local()
         self._writable = True
 
     @classmethod
@@ -70,7 +71,7 @@ class Project:
                 city_tables.save_city(db, city)
                 for name in colours or classes.STARTING_CLASSES:
                     classes.add(db, name, colours[name] if colours else None)
-            draft._loaded["city"] = (draft.version("city"), city)
+            draft._loaded["city"] = draft.version("city"), city
             if reference is not None:
                 draft.set_reference(reference)
             if seeds is not None:
@@ -88,11 +89,23 @@ class Project:
         viewer._writable = False
         return viewer
 
-    def transaction(self, *changes: str) -> AbstractContextManager[Connection]:
-        """Read one consistent state, or change the named topics all at once or not at all."""
+    @contextmanager
+    def transaction(self, *changes: str) -> Iterator[Connection]:
+        """Read one consistent state, or change the named topics all at once or not at all.
+
+        Whatever this thread does with the project inside the block is part of the transaction.
+        """
         if changes and not self._writable:
             raise InputError("You are a viewer of this project, and cannot change it.")
-        return database.transaction(self.path, *changes)
+        with ExitStack() as stack:
+            if not hasattr(self._thread, "db"):
+                opened = database.transaction(self.path, writes=bool(changes))
+                self._thread.db = stack.enter_context(opened)
+                stack.callback(delattr, self._thread, "db")
+            yield self._thread.db
+            bump = "UPDATE versions SET version = version + 1 WHERE topic = ?"
+            for topic in changes:
+                self._thread.db.execute(bump, [topic])
 
     def to_bytes(self) -> bytes:
         """Return a whole copy of the file, even while others are labelling."""
@@ -102,14 +115,17 @@ class Project:
     def version(self, topic: str) -> int:
         """Return a counter that goes up when "city", "labels", "layers" or "store" changes."""
         with self.transaction() as db:
-            return _version(db, topic)
+            return db.execute("SELECT version FROM versions WHERE topic = ?", [topic]).fetchone()[0]
 
     def _load(self, topic: str, key: Hashable, read: Callable[[Connection], T]) -> T:
-        with self._loading, self.transaction() as db:
-            version = _version(db, topic)
-            if key not in self._loaded or self._loaded[key][0] != version:
-                self._loaded[key] = version, read(db)
-            return self._loaded[key][1]
+        with self.transaction() as db:
+            version = self.version(topic)
+            with self._loading:
+                if (kept := self._loaded.get(key)) is None or kept[0] != version:
+                    kept = version, read(db)
+                    if not db.total_changes:  # or it might yet be rolled back
+                        self._loaded[key] = kept
+        return kept[1]
 
     @property
     def city(self) -> City:
@@ -310,10 +326,6 @@ class Project:
         return classify_with(self.city, self.seeds(revision), settings or self.settings)
 
 
-def _version(db: Connection, topic: str) -> int:
-    return db.execute("SELECT version FROM versions WHERE topic = ?", [topic]).fetchone()[0]
-
-
 def _by_class_id(db: Connection, table: pd.DataFrame) -> list[tuple[str, str, int]]:
     classes.drop_starting_classes(db)
     ids = classes.ids_for(db, table["label"].cat.categories)
@@ -322,6 +334,7 @@ def _by_class_id(db: Connection, table: pd.DataFrame) -> list[tuple[str, str, in
 
 
 def _inside(labels: pd.DataFrame, city: City) -> pd.DataFrame:
-    """Leave out labels of cells that only an earlier city had."""
-    inside = city.cells.index.get_indexer(labels["cell_id"]) >= 0
+    """Leave out labels of cells and day parts that only an earlier city had."""
+    inside = labels["day_part"].isin([ALL_DAY, *city.day_parts]).to_numpy()
+    inside = inside & (city.cells.index.get_indexer(labels["cell_id"]) >= 0)
     return labels if inside.all() else labels[inside].reset_index(drop=True)

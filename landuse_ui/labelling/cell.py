@@ -42,8 +42,8 @@ def show_cell(workspace: Workspace, session: Session, result: Result) -> None:
         colours=colours,
     )
     show_profile(city, cell_id, result, colours)
-    if not result.no_data[cell]:
-        why = explain(city, result, cell_id, seeds=NEAREST_SEEDS)
+    why = explain(city, result, cell_id, seeds=NEAREST_SEEDS)
+    if len(why.nearest_seeds):
         show_template(
             "why",
             seed=seed,
@@ -57,5 +57,5 @@ def show_cell(workspace: Workspace, session: Session, result: Result) -> None:
             stroke = Stroke(workspace.author, "note")
             workspace.project.record(stroke, [cell_id], day_part=seed.day_part, note=note or None)
 
-        binding = bound(f"note {cell_id} {seed.day_part}", seed.note or "", keep)
+        binding = bound(f"note {cell_id} {seed.day_part} {seed.note}", seed.note or "", keep)
         st.text_input("Note", placeholder="Add a note", label_visibility="collapsed", **binding)

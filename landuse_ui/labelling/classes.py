@@ -1,6 +1,7 @@
 """Editing the classes and the day parts."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -13,27 +14,8 @@ from landuse_ui.text import explained, plain
 
 def edit_classes(project: Project) -> None:
     """Add, rename, recolour and merge classes."""
-    edit = explained()(project.edit_class)
     for land_use in project.classes:
-        with st.container(horizontal=True, gap="small"):
-            st.color_picker(
-                f"Colour of {plain(land_use.name)}",
-                label_visibility="collapsed",
-                **bound(
-                    f"colour {land_use.id}",
-                    land_use.colour,
-                    lambda colour, c=land_use: edit(c.id, c.name, colour),  # type: ignore[misc]
-                ),
-            )
-            st.text_input(
-                f"Name of {plain(land_use.name)}",
-                label_visibility="collapsed",
-                **bound(
-                    f"name {land_use.id}",
-                    land_use.name,
-                    lambda name, c=land_use: edit(c.id, name, c.colour),  # type: ignore[misc]
-                ),
-            )
+        _edit(project, land_use)
     with st.form("add class", clear_on_submit=True, border=False), st.container(horizontal=True):
         name = st.text_input("New class", placeholder="New class", label_visibility="collapsed")
         if st.form_submit_button("Add"):
@@ -43,6 +25,22 @@ def edit_classes(project: Project) -> None:
         _merge(project)
     with st.expander("Day parts"):
         _edit_day_parts(project)
+
+
+def _edit(project: Project, land_use: LandUse) -> None:
+    edit = explained(passing=True)(partial(project.edit_class, land_use.id))
+    name, colour = land_use.name, land_use.colour
+    with st.container(horizontal=True, gap="small"):
+        st.color_picker(
+            f"Colour of {plain(name)}",
+            label_visibility="collapsed",
+            **bound(f"colour of {land_use}", colour, lambda new: edit(name, new)),
+        )
+        st.text_input(
+            f"Name of {plain(name)}",
+            label_visibility="collapsed",
+            **bound(f"name of {land_use}", name, lambda new: edit(new, colour)),
+        )
 
 
 def _merge(project: Project) -> None:

@@ -16,13 +16,13 @@ def browser():
 
 
 @pytest.fixture
-def open_tab(browser):
+def open_tab(browser, serve, tmp_path, request):
     """Open tabs that share no cookies. A script error or an outside request fails the test."""
     tabs, faults = [], []
 
-    def watch(request):
-        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:")):
-            faults.append(f"asked for {request.url}")
+    def watch(sent):
+        if not sent.url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:")):
+            faults.append(f"asked for {sent.url}")
 
     def open_one(**options):
         tabs.append(tab := new_tab(browser, **options))
@@ -30,8 +30,11 @@ def open_tab(browser):
         tab.on("request", watch)
         return tab
 
+    failures = request.session.testsfailed
     yield open_one
-    for tab in tabs:
+    for number, tab in enumerate(tabs):
+        if request.session.testsfailed > failures:
+            tab.screenshot(path=tmp_path / f"failed-{number}.png")
         tab.context.close()
     assert not faults
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_S = 120
+PATIENCE_S = int(os.environ.get("LANDUSE_PATIENCE_S", "120"))
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 

@@ -93,8 +93,9 @@ def test_from_no_labels_to_an_export(name, tab, serve, tmp_path):
     expect(tab.get_by_role("button", name="Erase")).to_have_attribute("aria-pressed", "true")
 
     tab.get_by_role("link", name="Export").click()
+    tab.get_by_role("button", name="Make the file").click()
     with tab.expect_download() as download:
-        tab.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
+        tab.get_by_role("button", name="Download").first.click()
     download.value.save_as(tmp_path / "map.gpkg")
     layer = gpd.read_file(tmp_path / "map.gpkg", layer=0).set_index("cell_id")
     assert dict(layer["label"].dropna()) == dict(project.classify().labels.dropna())
@@ -160,7 +161,7 @@ def test_the_panel_edits_classes_and_notes_and_keeps_their_text_as_text(tab, ser
     tab.keyboard.press("Enter")
     expect(tab.locator(".lu-legend")).to_contain_text(name)
     tab.get_by_role("radio", name="Cell", exact=True).click()
-    tab.get_by_label("Search").fill("c0")
+    tab.get_by_role("textbox", name="Search").fill("c0")
     tab.keyboard.press("Enter")
     expect(tab.locator(".lu-heading").first).to_have_text(name)
     tab.get_by_label("Note").fill("<i>1 flat</i>")
@@ -210,7 +211,7 @@ def test_tiles_show_with_their_credit_and_failing_ones_block_nothing(
     spot = {"x": corner["x"] + corner["width"] - 9, "y": corner["y"] + 300, "width": 1, "height": 1}
     wait_until(lambda: Image.open(BytesIO(tab.screenshot(clip=spot))).getpixel((0, 0))[0] == 0)
     # The grid lies at 9.19° east, 45.47° north.
-    assert "/14/8610/5862.png" in asked
+    assert "/15/17220/11726.png" in asked
 
     tab.get_by_role("textbox", name="Address").fill(url + "/broken/{z}/{x}/{y}.png")
     tab.get_by_role("button", name="Use this background").click()

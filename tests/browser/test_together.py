@@ -66,7 +66,11 @@ def test_a_viewer_sees_the_map_and_changes_nothing(tab, serve, project):
 
 def test_a_wrong_password_shows_no_data(tab, serve, project):
     received = []
-    tab.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
+
+    def keep(frame):
+        received.append(frame)
+
+    tab.on("websocket", lambda socket: socket.on("framereceived", keep))
     sign_in(tab, f"{serve(project.path, **PASSWORDS).url}/Present", "North", "guess")
     expect(tab.get_by_text("That password is wrong")).to_be_visible()
     assert received

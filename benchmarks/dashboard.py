@@ -1,0 +1,132 @@
+"""Time the dashboard in Chromium: python -m benchmarks.dashboard [helsinki | CELLS].
+
+Gestures are timed inside the page, from the input event to the frame after WebGL has finished.
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+
+import landuse_core as lu
+from landuse_ui.frame import PAGES
+from tests.browser.dashboard import chromium, dashboard, new_tab, on_screen, settle, wait_for_map
+from tests.cities import real_city
+
+STOPWATCH = """() => {
+    const root = document.querySelector('.lu-map'), before = root.dataset.drawn;
+    const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const input = new Promise((done) => ['pointerup', 'keydown'].forEach(
+        (kind) => addEventListener(kind, (event) => done(event.timeStamp), {once: true, capture: true})));
+    const drawn = new Promise((done) => new MutationObserver((_, observer) => {
+        if ([before, 'waiting'].includes(root.dataset.drawn)) return;
+        observer.disconnect();
+        const gl = root.map.parts.cells.getContext('webgl2');
+        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+        done();
+    }).observe(root, {attributeFilter: ['data-drawn']}));
+    const since = (end) => end.then(frame).then(async () => performance.now() - await input);
+    window.stopwatch = Promise.all([since(input), since(drawn)]);
+}"""
+CONTENT = """() => [...document.querySelectorAll('[data-testid=stMain] [data-stale=false]')]
+    .some((element) => !element.closest('.st-key-navigation') && element.offsetHeight > 0)"""
+
+
+def make_project(name, folder):
+    """Helsinki with 400 random seeds, or a simulated city of so many cells with 5%."""
+    if name.isdecimal():
+        made = lu.simulate_city(int(name), random_state=7)
+        city, seeds, truth = made.city, made.seeds, made.truth
+    else:
+        city, truth = real_city(name)
+        seeds = truth.sample(min(400, len(truth) // 20), random_state=7)
+    return lu.Project.create(Path(folder, f"{name}.landuse"), city, seeds=seeds, reference=truth)
+
+
+def timed(tab, act):
+    """Return the milliseconds to the first frame after a gesture, and to the new map."""
+    tab.evaluate(STOPWATCH)
+    act()
+    times = tab.evaluate("window.stopwatch")
+    settle(tab)
+    tab.wait_for_timeout(300)
+    return times
+
+
+def spread(times_ms):
+    """Give the median and the 95th percentile."""
+    return "{:.0f} ms (95%: {:.0f})".format(*np.percentile(times_ms, [50, 95]))
+
+
+def measure(project, rounds=30):
+    """Yield each thing timed, with its figure."""
+    with chromium() as browser:
+        tab, received = new_tab(browser), []
+        tab.on("websocket", lambda ws: ws.on("framereceived", lambda f: received.append(len(f))))
+        start = time.perf_counter()
+        with dashboard(project.path) as server:
+            tab.goto(server.url)
+            tab.wait_for_selector(".lu-map[data-drawn=map]")
+            yield "start to first map", f"{time.perf_counter() - start:.1f} s"
+            tab.get_by_role("link", name="Label", exact=True).click()
+            tab.wait_for_selector(".lu-toolbar button")
+            wait_for_map(tab)
+            yield from _labelling(tab, project, received, rounds)
+            yield from _pages(tab)
+            yield (
+                "server memory",
+                f"{psutil.Process(server.process.pid).memory_info().rss >> 20} MB",
+            )
+
+
+def _labelling(tab, project, received, rounds):
+    city = project.city
+    cells = np.random.default_rng(7).choice(city.cells.index[city.active], rounds, replace=False)
+    times, sent = [], []
+    for point in [on_screen(tab, cell) for cell in cells]:
+        received.clear()
+        times.append(timed(tab, lambda point=point: tab.mouse.click(*point)))
+        sent.append(sum(received))
+    yield "click to painted cell", spread([first for first, _ in times])
+    yield "click to reclassified map", spread([last for _, last in times])
+    yield "sent per click", f"{np.median(sent) / 1000:.0f} KB"
+    for name in ("smoothing", "stop fraction", "Day part"):
+        slider = tab.get_by_role("slider", name=re.compile(name))
+        slider.focus()
+        keys = ["ArrowRight"] * 5 + ["ArrowLeft"] * 5
+        keys = keys[::-1] if name == "stop fraction" else keys
+        times = [timed(tab, lambda key=key: tab.keyboard.press(key))[1] for key in keys]
+        yield f"{name.lower()} slider to map", spread(times)
+    tab.get_by_role("radio", name="Guided").click()
+    for method in ("SSK", "Fusion"):
+        tab.get_by_role("combobox", name="Method").fill(method)
+        tab.get_by_role("option", name=method).click()
+        tab.wait_for_selector(f".lu-map[data-drawn*={method.lower()}] .lu-prompt")
+        tab.locator(".lu-prompt").click()
+        settle(tab)
+        times = [timed(tab, lambda: tab.keyboard.press("1"))[1] for _ in range(rounds // 2)]
+        yield f"guided label to map and next cell, {method}", spread(times)
+    tab.get_by_role("combobox", name="Method").fill("SSK")
+    tab.get_by_role("option", name="SSK").click()
+
+
+def _pages(tab):
+    for page in sorted(PAGES, key="Present".__eq__):  # Present has no navigation, so it comes last
+        settle(tab)
+        start = time.perf_counter()
+        tab.get_by_role("link", name=page, exact=True).click()
+        tab.wait_for_function("page => document.title.startsWith(page)", arg=page)
+        tab.wait_for_function(CONTENT)
+        first = time.perf_counter() - start
+        settle(tab)
+        yield f"{page} page", f"{first:.2f} s, complete in {time.perf_counter() - start:.2f} s"
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        for what, figure in measure(make_project((sys.argv[1:] or ["helsinki"])[0], folder)):
+            print(f"{what:48} {figure}", flush=True)
