@@ -21,8 +21,9 @@ OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+INNER_OPTIONS: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
-inner: Any = numba.njit(**dict(OPTIONS, forceinline=True, no_cpython_wrapper=True))
+inner: Any = numba.njit(**OPTIONS, **INNER_OPTIONS)
 """Compiles a function that only other compiled functions call."""
 
 
