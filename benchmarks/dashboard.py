@@ -20,8 +20,8 @@ from tests.cities import real_city
 STOPWATCH = """() => {
     const root = document.querySelector('.lu-map'), before = root.dataset.drawn;
     const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    const input = new Promise((done) => ['pointerup', 'keydown'].forEach(
-        (kind) => addEventListener(kind, (event) => done(event.timeStamp), {once: true, capture: true})));
+    const input = new Promise((done) => ['pointerup', 'keydown'].forEach((kind) =>
+        addEventListener(kind, (event) => done(event.timeStamp), {once: true, capture: true})));
     const drawn = new Promise((done) => new MutationObserver((_, observer) => {
         if ([before, 'waiting'].includes(root.dataset.drawn)) return;
         observer.disconnect();

@@ -52,8 +52,7 @@ def open_page(title: str, *, controls: bool = True, bare: bool = False) -> Itera
         if not bare:
             with st.container(horizontal=True, gap=None, key="navigation"):
                 for name, script in PAGES.items():
-                    if Path(__file__).parents[1].joinpath(script).exists():  # TEMPORARY
-                        st.page_link(script, label=name)
+                    st.page_link(script, label=name)
             with st.sidebar:
                 _sidebar(workspace, controls=controls)
         with st.container(key="cookies"):

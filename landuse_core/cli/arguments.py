@@ -55,10 +55,10 @@ def source_from(args: Namespace) -> Source:
     return Source(city, pd.DataFrame(columns=["cell_id", "label"]), None)
 
 
-def input_files(args: Namespace, *more: Path | None) -> list[Path]:
+def input_files(args: Namespace) -> list[Path]:
     """Return the files that the command reads, which no output may replace."""
     given = [value for name, value in vars(args).items() if name != "out"]
-    values = [item for v in [*given, *more] for item in (v if isinstance(v, list) else [v])]
+    values = [item for v in given for item in (v if isinstance(v, list) else [v])]
     return [value for value in values if isinstance(value, Path)]
 
 

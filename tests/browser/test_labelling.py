@@ -1,3 +1,4 @@
+import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -37,7 +38,7 @@ def nudge(tab, slider, key, project, **expected):
     wait_until(lambda: expected.items() <= vars(project.settings).items())
     tab.wait_for_function(
         "text => document.querySelector('.lu-map').dataset.drawn.includes(text)",
-        arg=project.settings.to_json(),
+        arg=json.dumps(expected)[1:-1],
     )
 
 

@@ -182,3 +182,18 @@ def test_merging_a_copy_adds_only_its_new_labels_and_shows_clashes(project, tmp_
     assert "c0" not in labels(project)
     assert labels(project)["c2"] == "park"
     assert team.disagreements(project)["author"].tolist() == ["Me", "Me (copy)"]
+
+
+def test_several_changes_in_one_transaction_fail_together(project):
+    def change_and_fail():
+        with project.transaction("labels"):
+            project.record(Stroke("a"), ["c1"], project.add_class("park"))
+            assert labels(project)["c1"] == "park"
+            project.add_class("")
+
+    before = labels(project)
+    with pytest.raises(lu.InputError):
+        change_and_fail()
+    project.edit_class(HOME, "home", "#000000")
+    project.edit_class(WORK, "work", "#000000")
+    assert (labels(project), list(project.colours)) == (before, ["home", "shop", "work"])

@@ -93,7 +93,7 @@ function drawTooltip(map, cell, [x, y]) {
   const { legend, codes, sureness, shareName, seeds, dots, stripes } = map.paint;
   const percent = (share) => `${Math.round(share / 2.55)}%`;
   const lines = [codes[cell] === NO_DATA ? "No data" : legend[codes[cell]]?.name];
-  if (seeds?.[cell]) lines.push("Labelled by a person");
+  if (seeds?.[cell]) lines.push("Labelled, not predicted");
   else if (sureness && legend[codes[cell]]) lines.push(`${percent(sureness[cell])} ${shareName}`);
   legend.forEach(({ name }, code) => {
     const share = stripes?.[cell * legend.length + code];
