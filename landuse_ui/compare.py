@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import streamlit as st
 
-from landuse_core.methods import METHODS
+from landuse_core.methods import METHODS, get_method
 from landuse_core.spreadsheet import csv_bytes
 from landuse_core.workings import kept_options, tuning_caveat
 from landuse_ui.downloads import download
@@ -93,7 +93,7 @@ def _texts(found: "Comparison") -> pd.DataFrame:
     table = found.table
     accuracy = table["accuracy"].map("**{:.1%}**".format)
     columns = {
-        "Method": table.index.map(lambda name: f"**{method_title(name)}**"),
+        "Method": table.index.map(lambda name: f"**{get_method(name).title}**"),
         "Accuracy": accuracy.where(
             table["accuracy"] > found.baseline + 1e-9, ":red[" + accuracy + "]"
         ),

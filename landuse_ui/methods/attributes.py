@@ -36,9 +36,11 @@ def show_attributes(workspace: Workspace) -> None:
     if (table := workspace.city.attributes) is None:
         return
     with left:
+        covered = f"{table.notna().any(axis=1).sum():,} of {len(table):,} cells"
+        st.markdown(f"**The project has {table.shape[1]:,} attributes for {covered}.**")
         _choose_features(workspace)
         st.button(
-            f"Remove all {table.shape[1]:,} attributes",
+            "Remove them all",
             on_click=_remove,
             args=(workspace,),
             disabled=not workspace.can_write,
@@ -63,14 +65,14 @@ def _add(workspace: Workspace) -> None:
             placeholder="B4,B3,B2,B8",
             help="Sentinel-2's names, which the indices need. Leave empty if the file has them.",
         )
-    if not st.button("Add to the project", type="primary", disabled=not workspace.can_write):
-        return
-    place = st.empty()
-    added = _read(file, city, bands, place.progress)
-    workspace.project.replace_city(with_attributes(city, added))
-    covered = added.notna().any(axis=1).sum()
-    place.success(f"Added {added.shape[1]:,} attributes for {covered:,} of {len(added):,} cells.")
-    for note in added.attrs.get("notes", ()):
+    key = f"attribute notes {file!r}"
+    if st.button("Add to the project", type="primary", disabled=not workspace.can_write):
+        place = st.empty()
+        added = _read(file, city, bands, place.progress)
+        st.session_state[key] = added.attrs.get("notes", ())
+        workspace.project.replace_city(with_attributes(city, added))
+        place.empty()
+    for note in st.session_state.get(key, ()):
         st.caption(plain(note))
 
 

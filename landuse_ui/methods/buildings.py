@@ -29,8 +29,7 @@ def show_buildings(workspace: Workspace) -> None:
     footprints = held if uploaded is None else uploaded
     if footprints is None:
         return
-    upload = st.session_state["buildings"]
-    question = workspace.question(), project.version("layers"), upload and upload.file_id
+    question = workspace.question(), project.version("layers"), repr(st.session_state["buildings"])
     left, right = st.columns([3, 2], gap="large")
     with left, explained():
         st.markdown("**The present map, by building**")

@@ -17,7 +17,7 @@ def show_diagnostics(diagnostics: list[Diagnostic]) -> None:
         for column, diagnostic in zip(st.columns(2), diagnostics[start:], strict=False):
             with column.container(border=True, height="stretch"):
                 st.markdown(f"**{plain(diagnostic.title)}**")
-                if diagnostic.kind != "table":
+                if len(diagnostic.table) and diagnostic.kind != "table":
                     st.altair_chart(chart_of(diagnostic))
                 elif len(diagnostic.table):
                     st.dataframe(diagnostic.table.round(3), hide_index=True)
@@ -32,7 +32,7 @@ def chart_of(diagnostic: Diagnostic) -> alt.Chart:
     percent = diagnostic.y.endswith(PERCENTAGES)
     across, value = diagnostic.x, _capital(diagnostic.y)
     axis = alt.Axis(format="%") if percent else alt.Axis()
-    tips = [alt.Tooltip("x", title=across), alt.Tooltip("y", title=value, format=".3f")]
+    tips = [alt.Tooltip("x", title=across), alt.Tooltip("y:Q", title=value, format=".3f")]
     colour: alt.Color | alt.ColorValue = alt.ColorValue(BLUE)
     if diagnostic.series:
         legend = alt.Legend(orient="bottom", columns=3, labelLimit=150)

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import geopandas as gpd
 import pandas as pd
 import streamlit as st
 
 from landuse_core import workings
 from landuse_core.methods import get_method
+from landuse_core.methods.interface import Diagnostic
+from landuse_core.progress import Progress
 from landuse_ui.layer_upload import uploaded_layer
 from landuse_ui.long_runs import long_run
 from landuse_ui.sidebar import AUTOMATIC
@@ -31,15 +34,18 @@ def show_method(workspace: Workspace) -> None:
     if method.diagnose is None:
         st.caption(f"{method.title}'s settings are tried on the What if page.")
         return
-    extras = _mix(workspace) if settings.method == "fuzzy-c-means" else {}
-    found = long_run(
-        "diagnostics",
-        (workspace.question(), *(table.to_numpy().tobytes() for table in extras.values())),
-        lambda progress: workings.diagnose(
+    polygons, column = _land_use_layer() if settings.method == "fuzzy-c-means" else (None, None)
+
+    def work(progress: Progress) -> list[Diagnostic]:
+        from landuse_core.methods.fuzzy_c_means.diagnostics import mix_of_uses
+
+        extras = {"mix": mix_of_uses(project.city, polygons, column)} if column else {}
+        return workings.diagnose(
             project.city, project.seeds(), settings, progress=progress, **extras
-        ),
-        button="Show how it works on these labels",
-    )
+        )
+
+    question = workspace.question(), column, column and repr(st.session_state["mixed use"])
+    found = long_run("diagnostics", question, work, button="Show how it works on these labels")
     if found:
         from landuse_ui.methods.charts import show_diagnostics
 
@@ -71,15 +77,12 @@ def _tuning(workspace: Workspace) -> None:
     st.rerun()
 
 
-def _mix(workspace: Workspace) -> dict[str, pd.DataFrame]:
-    """Offer to measure each cell's mix of uses from polygons."""
+def _land_use_layer() -> tuple[gpd.GeoDataFrame | None, str | None]:
+    """Offer to measure each cell's mix of uses from polygons. Return them and their column."""
     with st.expander("Measure mixed use from a land-use layer"):
         polygons = uploaded_layer("Land-use polygons", key="mixed use")
         if polygons is None:
-            return {}
-        column = st.selectbox("Column with the use", polygons.columns.drop("geometry"), None)
-    if column is None:
-        return {}
-    from landuse_core.methods.fuzzy_c_means.diagnostics import mix_of_uses
-
-    return {"mix": mix_of_uses(workspace.city, polygons, column)}
+            return None, None
+        return polygons, st.selectbox(
+            "Column with the use", polygons.columns.drop("geometry"), None
+        )

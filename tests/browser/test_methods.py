@@ -27,9 +27,15 @@ def upload(tab, section, label, path):
 
 
 def test_compare_then_use_tune_and_inspect_a_method(project, serve, tab):
+    project.put("options/random-forest", {"trees": 1000})  # slow enough to be stopped
     tab.goto(f"{serve(project.path).url}/Compare")
+    tab.get_by_text("Cross-validate the seeds").click()
+    settle(tab)
     click(tab, "Compare the methods")
     click(tab, "Stop")
+    expect(tab.get_by_role("button", name="Compare the methods")).to_be_visible()
+    tab.get_by_text("Cross-validate the seeds").click()
+    settle(tab)
     click(tab, "Compare the methods")
     wait_for_map(tab)
     expect(tab.get_by_text("Scored on 123 reference cells")).to_be_visible()
@@ -82,6 +88,6 @@ def test_the_extras_take_uploads(project, serve, tab, tmp_path):
     image = write_image(tmp_path / "june.tif", np.ones((2, 40, 40)), ["red", "nir"])
     upload(tab, "Images and tables", "GeoTIFF", image)
     click(tab, "Add to the project")
-    expect(tab.get_by_text("Added 19 attributes for 4 of 144 cells.")).to_be_visible()
+    expect(tab.get_by_text("has 19 attributes for 4 of 144 cells.")).to_be_visible()
     wait_for_map(tab)
     assert "NDVI (june)" in project.city.attributes

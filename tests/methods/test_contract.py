@@ -109,7 +109,9 @@ def test_it_learns_the_city_in_each_day_part(method, day_part):
 def test_the_day_part_decides_what_a_cell_resembles(method):
     """A cell with the morning of a workplace and the evening of a home is each in turn."""
     city, truth = trip_city()
-    values = np.random.default_rng(0).uniform(1, 1.1, city.activity.values.shape).astype("f")
+    rng = np.random.default_rng(0)
+    truth[:] = rng.permutation(truth)  # so that a cell's place tells nothing
+    values = rng.uniform(1, 1.1, city.activity.values.shape).astype("f")
     for use, peaks in {"home": (8, 18), "work": (11, 21), "shop": (11, 18)}.items():
         values[truth == use] *= 1 + 9 * np.isin(range(24), peaks)[:, None]
     both = np.flatnonzero(truth == "shop")

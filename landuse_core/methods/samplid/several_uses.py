@@ -13,6 +13,7 @@ from landuse_core.errors import InputError, examples
 from landuse_core.limits import MAX_CLASSES
 from landuse_core.methods import get_method
 from landuse_core.methods.samplid.model import Model
+from landuse_core.read.files import naming
 
 FOLDS = 10
 
@@ -83,7 +84,8 @@ def _checked(labels: pd.DataFrame, city: City) -> pd.DataFrame:
             f"The table of uses needs a cell_id column and 2 to {MAX_CLASSES} columns of 0 and 1, "
             f"one for each use. Its columns are {examples(labels.columns)}."
         )
-    ids = cells_of(labels["cell_id"], city, [], skip_unknown=False)
+    with naming("The table of uses"):
+        ids = cells_of(labels["cell_id"], city, [], skip_unknown=False)
     table = (
         labels.assign(cell_id=ids).dropna(subset="cell_id").drop_duplicates().set_index("cell_id")
     )

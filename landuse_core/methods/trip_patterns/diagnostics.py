@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from landuse_core.methods.hourly import two_days
+from landuse_core.activity import DAY_TYPES
 from landuse_core.methods.interface import Diagnostic, Task
 from landuse_core.methods.trials import OPTIMISTIC, baseline_note
-from landuse_core.methods.trip_patterns.grouping import ENDS, LINKAGES, Grouping
+from landuse_core.methods.trip_patterns.grouping import ENDS, LINKAGES, Grouping, recorded_day_types
 from landuse_core.methods.trip_patterns.model import BY_DUNN, WEIGHTINGS, Model, vote, voters
 from landuse_core.progress import Progress, quietly
 
@@ -38,7 +38,7 @@ def monte_carlo(task: Task, model: Model) -> pd.DataFrame:
 
 def trials(task: Task, model: Model, progress: Progress) -> pd.Series:
     """Return the accuracy by days, linkage, weighting and k."""
-    both = len(two_days(task.city)) > 1
+    both = all(recorded_day_types(task.city, end, task.hours) == list(DAY_TYPES) for end in ENDS)
     modes = dict.fromkeys([model.days, "both", "weekday"] if both else [model.days])
     tried = list(product(modes, [BY_DUNN, *LINKAGES]))
     found = {}

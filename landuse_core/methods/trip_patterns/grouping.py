@@ -10,6 +10,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import pairwise_distances_argmin
 
+from landuse_core.activity import DAY_TYPES
 from landuse_core.city import City
 from landuse_core.errors import InputError
 from landuse_core.methods import hourly
@@ -46,14 +47,18 @@ class Grouping:
         return np.where(values.any(axis=1), nearest, NO_TRIPS)
 
 
+def recorded_day_types(city: City, end: str, hours: Sequence[int]) -> list[str]:
+    """Return the day types on which departures, or arrivals, were recorded in some of the hours."""
+    means = city.activity.by_day_type[0, ..., city.activity.channels.index(end)][:, list(hours)]
+    return [kind for kind, day in zip(DAY_TYPES, means, strict=True) if not np.isnan(day).all()]
+
+
 def trip_profiles(city: City, end: str, days: str, hours: Sequence[int]) -> pd.DataFrame:
     """Return each hour's share of a zone's trips on that type of day, for the active cells."""
     parts = []
-    for kind, stored in hourly.two_days(city).items():
-        when = city.activity.by_day_type[0, int(kind == "weekend"), list(hours)]
-        recorded = not np.isnan(when[:, city.activity.channels.index(end)]).all()
-        if recorded and days in {kind, "both"}:
-            channel = hourly.profiles(city, end, {kind: stored}, hours)
+    for kind in recorded_day_types(city, end, hours):
+        if days in {kind, "both"}:
+            channel = hourly.profiles(city, end, {kind: city.activity.days_of(kind)}, hours)
             values, names = hourly.side_by_side(channel, daily_shares)
             parts.append(pd.DataFrame(values, columns=names))
     if not parts:
