@@ -31,7 +31,7 @@ CANDIDATES = 300
 WITNESSES = 600
 MOST_KNOWN = 600
 PICKS_PER_ROUND = 100
-# A label is assumed to reach less far than fusion lets it, which spreads the picks over finer kinds.
+# A label is assumed to reach less far than fusion lets it, so that picks tell finer kinds apart.
 CAUTION = 1.5
 # Until then a map knows too little to say where it is in doubt, and picks only cover the city.
 SEEDS_FOR_DOUBT = 8
