@@ -8,7 +8,6 @@ import pandas as pd
 
 from landuse_core.city import City
 from landuse_core.errors import InputError
-from landuse_core.limits import MAX_CLASSES
 from landuse_core.project import Project
 
 OPTIONS_KEY = "import options"
@@ -44,25 +43,18 @@ class Import:
         }
 
     def add_to(self, project: Project, author: str = "Imported") -> None:
-        """Change an existing project, keeping its labels."""
-        classes = {name.casefold() for name in project.colours}
-        for labels in (self.seeds, self.reference):
-            classes |= set() if labels is None else set(labels["label"].str.casefold())
-        if len(classes) > MAX_CLASSES:
-            raise InputError(
-                f"The project would have {len(classes)} classes and the limit is {MAX_CLASSES}. "
-                "Merge some, or give a map from codes to classes."
-            )
-        if self.city is not project.city:
-            project.replace_city(self.city)
-        if self.reference is not None:
-            project.set_reference(self.reference)
-        if self.seeds is not None:
-            project.import_seeds(self.seeds, author=author)
-        for name, shapes in self.layers.items():
-            project.put_layer(name, shapes)
-        if self.options is not None:
-            project.put(OPTIONS_KEY, self.options)
+        """Change an existing project, wholly or not at all, keeping its labels."""
+        with project.transaction("store"):
+            if self.city is not project.city:
+                project.replace_city(self.city)
+            if self.reference is not None:
+                project.set_reference(self.reference)
+            if self.seeds is not None:
+                project.import_seeds(self.seeds, author=author)
+            for name, shapes in self.layers.items():
+                project.put_layer(name, shapes)
+            if self.options is not None:
+                project.put(OPTIONS_KEY, self.options)
 
 
 def saved_options(project: Project) -> dict[str, Any]:

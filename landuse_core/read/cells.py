@@ -9,7 +9,7 @@ from landuse_core.errors import InputError, examples
 from landuse_core.limits import MAX_CELLS
 from landuse_core.read.columns import find_column, looks_like_id, plain
 from landuse_core.read.files import Source, name_of, naming
-from landuse_core.read.ids import clean_ids, unique_ids
+from landuse_core.read.ids import LARGEST_EXACT_FLOAT, clean_ids, unique_ids
 from landuse_core.read.layers import read_layer
 from landuse_core.read.polygons import repair, split_at_antimeridian
 
@@ -35,7 +35,9 @@ def read_cells(
         if shapes.is_empty.any():
             flat = examples(index[shapes.is_empty])
             raise InputError(f"Some cells have no area: {flat}. Redraw or remove them.")
-    kept = {name: layer[name].array for name in ("name", "towers") if name in layer}
+    kept = {"name": layer["name"].astype("str").array} if "name" in layer else {}
+    if "towers" in layer and pd.api.types.is_integer_dtype(layer["towers"]):
+        kept["towers"] = layer["towers"].array
     cells = gpd.GeoDataFrame(kept, index, geometry=shapes)
     repaired = index[shapes.array != given.array] if not given.is_valid.all() else []
     if not len(repaired):
@@ -53,20 +55,18 @@ def _id_column(layer: gpd.GeoDataFrame, column: str | None, ids: Collection[str]
     candidates = [
         values
         for values in candidates
-        if not (values.dtype == float and (values.abs() > 2**53).any())
+        if not (values.dtype == float and (values.abs() > LARGEST_EXACT_FLOAT).any())
     ]
     matches = [clean_ids(values).drop_duplicates().isin(ids).sum() for values in candidates]
     if any(matches):
         return candidates[matches.index(max(matches))]
     if likely:
         return layer[likely[0]]
-    # Features that are merely counted from 0 have no ids of their own.
-    if (
-        layer.index.name == "fid"
-        and not layer.index.equals(pd.RangeIndex(len(layer)))
-        and not names
-    ):
+    # Features that are merely counted have no ids of their own.
+    if layer.index.name == "fid" and layer.index.max() > len(layer):
         return layer.index.to_series()
+    if not ids:  # Towers reach cells by position, so any names will do.
+        return pd.Series(range(1, len(layer) + 1), name="row")
     raise InputError(
         f"No column holds the cells' ids. Name one cell_id. The columns are {examples(names, 12)}, "
         f"and the activity's ids look like {examples(ids)}."

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from landuse_core.city import City
-from landuse_core.errors import InputError
+from landuse_core.errors import InputError, examples
 from landuse_core.progress import Progress, quietly
 from landuse_core.read import findings, grids, placing
 from landuse_core.read.area import StudyArea, read_area
+from landuse_core.read.columns import plain
 from landuse_core.read.files import Source, name_of, naming
 from landuse_core.read.layouts import Layout, holds_records, recognise
 from landuse_core.read.options import ReadOptions
@@ -163,6 +164,9 @@ def _assemble(
 ) -> City:
     if not tables:
         raise InputError("There is no activity to read. Give at least one table.")
+    found = {plain(measure.channel) for _, layout in tables for measure in layout.measures}
+    if absent := [name for name in options.channels if plain(name) not in found]:
+        raise InputError(f"No table has the channel {examples(absent)}.")
     kind, size = grids.parse_grid(options.grid) if options.grid else ("h3", None)
     first = tables[0][1]
     # Coordinates beside a cell's id are only its centre, unless nothing else places the cell.

@@ -43,6 +43,8 @@ _ALIASES = {
     "label": "label landuse class classname landuseclass use category zoning truth",
     "day_part": "daypart",
 }
+_CLOCK = r"\d:\d\d"
+_VALUE = rf"\d{{6}}|{_CLOCK}|\d[-/.]\d+[-/.]\d"
 ROLES = {role: tuple(names.split()) for role, names in _ALIASES.items()}
 _KNOWN = frozenset(name for names in ROLES.values() for name in names)
 
@@ -92,9 +94,10 @@ def is_raw_records(names: Sequence[str]) -> bool:
 
 def has_header(names: Sequence[str]) -> bool:
     """Whether these are surely names. If not they may be a record, which must not be shown."""
-    return not any(re.search(r"\d{6}|\d:\d\d|\d[-/.]\d+[-/.]\d", name) for name in names[:8]) or (
-        count_known(names[:1]) > 0
-    )
+    if count_known(names[:1]) or not any(re.search(_VALUE, name) for name in names[:8]):
+        return True
+    # A wide table names its last columns after times; a record has one time, or starts with an id.
+    return not re.search(r"\d", names[0]) and all(re.search(_CLOCK, name) for name in names[-2:])
 
 
 def list_columns(names: Sequence[str]) -> str:

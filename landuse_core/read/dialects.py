@@ -69,9 +69,15 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
     likeliest = max(range(min(first + 10, len(rows))), key=lambda i: count_known(rows[i]))
     line = likeliest if count_known(rows[likeliest]) > max(1, count_known(rows[first])) else first
     header = [field.strip().strip('"') for field in rows[line]]
+    width = _usual_width(rows[line + 1 :])[1]
+    if any("".join(row[len(header) : width]).strip() for row in rows[line + 1 :]):
+        raise InputError(
+            f"Its rows have {width} fields and its header has {len(header)}. Name every column, "
+            "and quote any number that has a comma in it."
+        )
     while not header[-1]:
         header.pop()
-    header += [""] * (_usual_width(rows[line + 1 :])[1] - len(header))
+    header += [""] * (width - len(header))
     names = tuple(name or f"Unnamed: {i}" for i, name in enumerate(header))
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:

@@ -106,22 +106,31 @@ def with_crs(layer: gpd.GeoDataFrame, crs: str | None) -> gpd.GeoDataFrame:
     """Return a layer whose CRS is known and fits its coordinates."""
     if (layer.geometry.isna() | layer.is_empty).all():
         raise InputError("There is no shape or position in it.")
+    if not np.isfinite(shapely.get_coordinates(layer.geometry.array)).all():
+        raise InputError("Some of its coordinates are not numbers. Export it again.")
     west, south, east, north = layer.total_bounds
     in_degrees = max(-west, east) <= 360 and max(-south, north) <= 90
     known = layer.crs and (layer.crs.is_projected or layer.crs.is_geographic)
     if known and (layer.crs.is_projected or in_degrees):
-        return layer
+        return _on_earth(layer)
     try:
         given = pyproj.CRS.from_user_input(crs) if crs else None
     except pyproj.exceptions.CRSError:
         raise InputError(f"There is no CRS '{crs}'. Give a code like EPSG:32632.") from None
     if given and (given.is_projected or in_degrees):
-        return layer.set_crs(given, allow_override=True)
+        return _on_earth(layer.set_crs(given, allow_override=True))
     cause = "It names no CRS" if in_degrees else "Its coordinates are not longitude and latitude"
     raise InputError(
         f"{cause} (they reach x {east:.7g}, y {north:.7g}). Give its coordinate reference system "
         f"(--crs {'EPSG:4326' if in_degrees else 'EPSG:32632'}, for example)."
     )
+
+
+def _on_earth(layer: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    corners = gpd.GeoSeries(shapely.points(layer.total_bounds.reshape(2, 2)), crs=layer.crs)
+    if not np.isfinite(corners.to_crs(4326).total_bounds).all():
+        raise InputError(f"Its coordinates lie off the Earth in {layer.crs.name}. Check its CRS.")
+    return layer
 
 
 def _check_count(count: int, most: int) -> None:
@@ -152,6 +161,8 @@ def _read_file(path: Path, most: int) -> gpd.GeoDataFrame:
 def _read_with_gdal(path: Path, most: int) -> gpd.GeoDataFrame:
     suffix = path.suffix.lower()
     name, chosen = f"GeoJSON:{path.resolve()}", None
+    # Without this, GDAL takes an id such as 12:34 for a time, and rewrites it.
+    keywords = {} if suffix in _FIRST_BYTES else {"DATE_AS_STRING": "YES"}
     if suffix == ".shp":
         beside = {each.suffix.lower() for each in path.parent.iterdir() if each.stem == path.stem}
         if missing := sorted({".shx", ".dbf"} - beside):
@@ -166,7 +177,9 @@ def _read_with_gdal(path: Path, most: int) -> gpd.GeoDataFrame:
             name = str(path.resolve())
             chosen = _only_layer([title for title, kind in pyogrio.list_layers(name) if kind])
             _check_count(pyogrio.read_info(name, chosen)["features"], most)
-        layer = pyogrio.read_dataframe(name, chosen, fid_as_index=True, on_invalid="fix")
+        layer = pyogrio.read_dataframe(
+            name, chosen, fid_as_index=True, on_invalid="fix", **keywords
+        )
     if not isinstance(layer, gpd.GeoDataFrame):
         raise DataLayerError
     return layer

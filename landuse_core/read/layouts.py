@@ -28,8 +28,11 @@ from landuse_core.read.tables import Table
 from landuse_core.read.wide import UNNAMED_CHANNEL, Measure, day_columns, hour_columns
 
 TIME_ROLES = ("time", "date", "hour", "minute", "year", "month", "day_type", "days_observed")
-_ROW_NUMBER = re.compile(r"Unnamed: \d+|__index_level_\d+__|index")
-_NOT_AMOUNTS = {"week", "country", "countrycode", "resolution", "level", "fid", "objectid"}
+_ROW_NUMBER = re.compile(r"Unnamed: 0|__index_level_\d+__|index")
+_NOT_AMOUNTS = {
+    "area", "centroid", "country", "countrycode", "end", "endtime", "lat", "latitude", "lon",
+    "longitude", "resolution", "timestamp", "unnamed", "week", "weekday",
+}  # fmt: skip
 _TRIP_COUNTS = {"trips", "totaltrips", "flow", "flows", "count", "n", "volume", "journeys"}
 
 
@@ -93,7 +96,9 @@ def recognise(table: Table, options: ReadOptions) -> Layout:
         raise InputError("It has a header but no rows.")
     keys = _time_keys(table, options)
     keys |= _place_keys([name for name in names if name not in keys.values()], options)
-    rest = [name for name in names if name not in keys.values() and not _ROW_NUMBER.fullmatch(name)]
+    blank = [name for name in names if name.startswith("Unnamed") and table.head[name].isna().all()]
+    taken = {*keys.values(), *blank, *filter(_ROW_NUMBER.fullmatch, names)}
+    rest = [name for name in names if name not in taken]
     kind = options.layout or _kind(table, keys, rest)
     notes: list[str] = []
     if kind == "wide":
@@ -167,7 +172,7 @@ def _place_keys(names: list[str], options: ReadOptions) -> dict[str, str]:
     for role in sorted(("cell", "tower"), key=lambda role: role not in options.columns):
         if name := find(role):
             return keys | {role: name}
-    ids = [name for name in names if looks_like_id(name) and plain(name) not in _NOT_AMOUNTS]
+    ids = [name for name in names if looks_like_id(name) and plain(name) != "countrycode"]
     return keys | ({"cell": ids[0]} if len(ids) == 1 and not keys else {})
 
 
@@ -192,7 +197,7 @@ def _amounts(table: Table, rest: list[str], kind: str, options: ReadOptions) -> 
         name
         for name in rest
         if not looks_like_id(name)
-        and plain(name) not in _NOT_AMOUNTS
+        and _NOT_AMOUNTS.isdisjoint(words(name))
         and is_numeric(table.head[name])
     ]
     for name in names:

@@ -35,6 +35,7 @@ def decimal_mark(columns: pd.DataFrame, delimiter: str) -> str | None:
         if pd.api.types.is_numeric_dtype(values):
             continue
         text = values.astype("str")
+        text = text[~text.str.isdecimal()]
         marked = text[text.str.contains("[.,]", na=False)]
         for part in (marked.iloc[:1000], marked.iloc[1000:]):
             point, comma = (_tidy(part).str.fullmatch(_WRITTEN_WITH[mark]) for mark in ".,")

@@ -108,9 +108,12 @@ class Reader:
         names = [*layout.where, *layout.when.values(), *filter(None, [layout.keys.get("channel")])]
         keys = {name: _categories(rows[name]) for name in names}
         unusable = np.zeros(len(rows), bool)
-        for key in keys.values():
-            totals = np.flatnonzero(key.categories.astype("str").str.lower().isin(TOTALS))
-            unusable |= np.isin(key.codes, [-1, *totals])
+        for name, key in keys.items():
+            # Files that were joined end to end repeat their header.
+            text = key.categories.astype("str")
+            header = (text == name) & (name in layout.where)
+            not_data = np.flatnonzero(text.str.lower().isin(TOTALS) | header)
+            unusable |= np.isin(key.codes, [-1, *not_data])
         if self.at_top and len(rows):
             # A row of units has no digit in it.
             unusable[0] |= not rows.iloc[0].astype("str").str.contains(r"\d").any()

@@ -100,6 +100,10 @@ def read_table(source: Source) -> pd.DataFrame:
             size += rows.memory_usage().sum()
             check_size(size, MAX_UNZIPPED_BYTES, "Unpacked, it is")
             parts.append(rows)
+    last = str(parts[-1].iloc[-1, -1]) if len(parts[-1]) else ""
+    if last.endswith("\n") and table.delimiter in last:
+        row = parts[-1].index[-1]
+        raise InputError(f"{table.name}: Row {row:,} opens a quotation mark. Close or remove it.")
     text = pd.DataFrame({name: clean_text(values) for name, values in pd.concat(parts).items()})
     text = text.dropna(how="all")
     notes = table.notes + ["only its first sheet was read."] * bool(other_sheets)
@@ -188,6 +192,9 @@ def _text_batches(path: Path, dialect: Dialect, stray_lines: set[int]) -> Iterat
         nonlocal problem
         if not row.text.strip(f" \t`{dialect.delimiter}"):
             return "skip"
+        if "\n" in row.text:
+            problem = f"Line {row.number:,} opens a quotation mark. Close or remove it."
+            return "error"
         if row.actual_columns == 1:
             stray_lines.add(row.number)
             return "skip"

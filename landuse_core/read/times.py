@@ -87,7 +87,7 @@ def local_times(
         clock, offset = (part.take(codes).set_axis(values.index) for part in parsed)
         if offset.isna().all() and re.search(r"(?i)utc|gmt", str(values.name)):
             offset = offset.fillna(pd.Timedelta(0))
-        in_utc = bool((offset == pd.Timedelta(0)).all())
+        in_utc = offset.abs().max() == pd.Timedelta(0)
     if timezone:
         utc = clock - offset
         local = utc.dt.tz_localize("UTC").dt.tz_convert(timezone).dt.tz_localize(None)

@@ -118,8 +118,14 @@ def _ask_and_read(
     saved = saved_options(workspace.project) if grid is None else {}
     look, options = preview_and_columns(activity, saved)
     options |= questions.calendar(look, saved) | (grid or {"grid": saved.get("grid")})
-    with st.expander("Coordinates, dates and numbers"):
+    with st.expander("More options"):
         options |= questions.fine_points(look, saved, new=grid is not None)
+        trips = False
+        if look.first.kind == "records":
+            trips = st.checkbox("Find trips in the records, for departures and arrivals")
+        if trips:
+            about = "cell_id and population. Trips are then expanded to the whole population."
+            files = files | {"census": upload_box("Census (optional)", TABLES, about, key="census")}
     labels = choose_classes(reference, options["crs"]) if reference else LabelFile(reference)
 
     def read(progress: Progress) -> Import:
@@ -130,6 +136,7 @@ def _ask_and_read(
             city = read_city(
                 paths.pop("cells", workspace.city.cells),
                 stack.enter_context(activity.all_saved()),
+                trips=trips,
                 progress=lambda done, step: progress(done, plain(step)),
                 **paths,
                 **options,
@@ -137,7 +144,7 @@ def _ask_and_read(
         kept = ReadOptions(**options).to_keep()
         return Import(city, reference=labels.read(city, options["crs"]), options=kept)
 
-    question = repr((workspace.identity, activity, files, options, labels))
+    question = repr((workspace.identity, activity, files, options, trips, labels))
     return long_run("import", question, read, button="Read the files")
 
 

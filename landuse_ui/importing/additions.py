@@ -1,6 +1,7 @@
 """Adding seeds, reference labels, attributes and context layers to the open project."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from landuse_core.importing import Import, context_layer, with_attributes
@@ -45,7 +46,9 @@ def add_labels(workspace: Workspace) -> None:
                 Import(workspace.city, reference=labels),
             )
         review.show_labels(workspace, labels)
-        review.show_notes(labels.attrs["notes"])
+        review.show_notes(
+            [*labels.attrs["notes"], *(_overwritten(workspace, labels) if as_seeds else [])]
+        )
 
 
 def add_attributes(workspace: Workspace) -> None:
@@ -102,6 +105,15 @@ def add_context(workspace: Workspace) -> None:
         paint = Paint({}, np.full(len(city.cells), -1), blank_name="")
         named = {f"{name} {upload}": shapes for name, shapes in layers.items()}
         show_map(workspace, paint, key="import context map", layers=named)
+
+
+def _overwritten(workspace: Workspace, seeds: pd.DataFrame) -> list[str]:
+    both = seeds.merge(workspace.project.seeds(), on=["cell_id", "day_part"])
+    new, old = (both[name].astype("str").str.casefold() for name in ("label_x", "label_y"))
+    changed = (new != old).sum()
+    return (
+        [f"Seeds that the project already has would change class ({changed:,})."] if changed else []
+    )
 
 
 def _fresh(name: str) -> str:

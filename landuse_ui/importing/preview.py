@@ -171,8 +171,9 @@ def _choose_days(look: Look) -> dict[str, str]:
         if layout.measures and not layout.has_days
     }
     chosen = {}
-    boxes = st.columns(3) if dayless else []
     for i, (name, proposal) in enumerate(dayless.items()):
+        if i % 3 == 0:
+            boxes = st.columns(3, vertical_alignment="bottom")
         day = boxes[i % 3].selectbox(
             f"Day type of {plain(name)}",
             DAYS,

@@ -25,12 +25,15 @@ def show_city(workspace: Workspace, city: City) -> None:
     # Each channel over its mean, so that bytes do not drown calls.
     means = np.nanmean(amounts, axis=(0, 1, 2), dtype=float)
     scaled = amounts / np.where(means > 0, means, 1).astype(np.float32)
-    rank = pd.Series(np.nansum(scaled, axis=(1, 2, 3))).mask(activity.silent).rank(pct=True)
+    busyness = np.nanmean(scaled, axis=(1, 2, 3))
+    rank = pd.Series(busyness).mask(activity.silent).rank(pct=True)
     left, right = st.columns([3, 2])
     with left:
         paint = Paint.ramp(rank.to_numpy(), BUSYNESS, no_data=activity.silent)
         show_map(workspace, paint, key="import map", height=MAP_PX, city=city)
-    by_hour = pd.DataFrame(scaled.mean(axis=0, dtype=float).reshape(48, -1)).mean(axis=1)
+    # Each cell over its own mean too: the sum is flat where activity is a share of the population.
+    rhythms = scaled[city.active] / busyness[city.active, None, None, None]
+    by_hour = pd.DataFrame(rhythms.mean(axis=0, dtype=float).reshape(48, -1)).mean(axis=1)
     index = pd.MultiIndex.from_product(
         [map(str.capitalize, DAY_TYPES), range(24)], names=["Day", "Hour"]
     )
@@ -45,7 +48,11 @@ def show_city(workspace: Workspace, city: City) -> None:
                     "type": "quantitative",
                     "scale": {"domain": [0, 23], "nice": False},
                 },
-                "y": {"field": "Activity", "type": "quantitative", "title": "Times the mean"},
+                "y": {
+                    "field": "Activity",
+                    "type": "quantitative",
+                    "title": "Average cell, times its mean",
+                },
                 "color": {
                     "field": "Day",
                     "scale": {"range": ["#1F5FA8", "#E69F00"]},

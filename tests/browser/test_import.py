@@ -7,15 +7,15 @@ from tests.read.mirror import mirror
 from tests.read.samples import means, write
 
 
-def open_import(tab, server, job=None):
+def open_import(tab, server):
     tab.goto(f"{server.url}/Import")
+    expect(tab.get_by_text("Upload your activity")).to_be_visible()
     settle(tab)
-    if job:
-        choose(tab, job)
 
 
-def choose(tab, text):
+def choose(tab, text, then):
     tab.get_by_text(text, exact=True).first.click()
+    expect(tab.get_by_text(then).first).to_be_visible()
     settle(tab)
 
 
@@ -47,14 +47,14 @@ def test_the_published_helsinki_files_reach_a_classified_map(tab, serve, project
     tab.wait_for_url("**/Label*")
     wait_for_map(tab)
 
-    choose(tab, "Import")
-    choose(tab, "Add labels")
+    choose(tab, "Import", then="Upload your activity")
+    choose(tab, "Add labels", then="Upload a table")
     upload(
         tab, "Labels", write(project.path.parent, seeds.to_csv(), "seeds.csv"), then="Add 300 seeds"
     )
     press(tab, "Add 300 seeds")
     expect(tab.get_by_text("Saved in My city")).to_be_visible()
-    choose(tab, "Home")
+    choose(tab, "Home", then="Label this city")
     wait_for_map(tab)
     classes, _ = shown(tab)
     rest = truth.drop(seeds.index)
@@ -65,7 +65,8 @@ def test_new_activity_keeps_the_labels_and_a_bad_file_changes_nothing(
     tab, serve, project, tmp_path
 ):
     seeds, before = project.seeds(), project.version("city")
-    open_import(tab, serve(project.path), "New activity")
+    open_import(tab, serve(project.path))
+    choose(tab, "New activity", then="Upload another period")
     text = "cell_id,timestamp,calls\nc0,2025-03-03 09:00,{}"
     upload(tab, "Activity", write(tmp_path, text.format(-999)), then="Read the files")
     press(tab, "Read the files")
@@ -73,7 +74,7 @@ def test_new_activity_keeps_the_labels_and_a_bad_file_changes_nothing(
     assert project.version("city") == before
 
     tab.reload()
-    choose(tab, "New activity")
+    choose(tab, "New activity", then="Upload another period")
     upload(tab, "Activity", write(tmp_path, text.format(7)), then="Read the files")
     press(tab, "Read the files")
     press(tab, "Replace the activity")

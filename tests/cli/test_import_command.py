@@ -39,12 +39,17 @@ def test_next_years_activity_reuses_the_options_and_keeps_the_rest(tmp_path, run
     [
         ("--activity 2025.csv --seeds missing.csv", 1),
         ("--activity 2025.csv --cells b.gpkg", 1),
+        ("--activity 2025.csv --seeds many.csv", 1),
         ("--timezone UTC", 1),
         ("--activity 2025.csv --dry-run", 0),
     ],
 )
 def test_a_failed_import_or_a_dry_run_leaves_the_project_as_it_was(tmp_path, run, flags, code):
     squares(["b"]).to_file("b.gpkg")
+    project = lu.Project("town.landuse")
+    for number in range(49):
+        project.add_class(f"use {number}")
+    write(tmp_path, "cell_id,label\nb,one class too many", "many.csv")
     before = (tmp_path / "town.landuse").read_bytes()
     assert run(flags) == code
     assert (tmp_path / "town.landuse").read_bytes() == before

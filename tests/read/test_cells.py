@@ -64,6 +64,7 @@ def test_ids_may_be_those_of_geojson_features(tmp_path):
         (squares(["zone_1"]), "activity has 'a'; the cells have 'zone_1'"),
         (squares().set_crs(None, allow_override=True), "CRS|coordinate reference system"),
         (squares().set_crs(4326, allow_override=True), "not longitude and latitude"),
+        (squares().set_geometry(squares().translate(1e9, 1e9)), "off the Earth"),
         (squares().set_geometry(squares().centroid), "no polygons"),
         (squares().set_geometry([squares().geometry[0], None], crs=UTM), "no area: 'b'"),
     ],

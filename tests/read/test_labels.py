@@ -43,6 +43,7 @@ def test_an_exported_label_imports_unchanged(tmp_path_factory, name):
         ("cell_id,label\nc0,home\nq,work", "not in the city.*'q'"),
         ("cell_id,label,day_part\nc0,home,brunch", "no day part 'brunch'"),
         ("c0,home\nc1,work", "needs a column cell_id"),
+        ('cell_id,label\nc0,"home\nc1,work\n', "Row 2 opens a quotation mark"),
         ("cell_id,label\n", "no cell of the city"),
         ("cell_id,label\n" + "".join(f"c{i},use {i}\n" for i in range(51)), "limit is 50"),
     ],

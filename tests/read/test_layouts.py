@@ -96,6 +96,8 @@ def test_columns_and_channels_can_be_named(tmp_path):
     city = read(tmp_path, text, columns={"cell": "gebiet", "time": "Zeit"}, channels=["calls"])
     assert city.activity.channels == ("calls",)
     assert noted(city, "not read: 'area_m2', 'remark'")
+    with pytest.raises(lu.InputError, match="No table has the channel 'texts'"):
+        read(tmp_path, text, columns={"cell": "gebiet", "time": "Zeit"}, channels="calls,texts")
 
 
 def test_overlapping_exports_count_once_and_parts_are_added(tmp_path):

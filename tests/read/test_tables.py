@@ -45,6 +45,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         (HEADER + ROWS + "Total,,1254.5\n", "the first is row 4"),
         (HEADER + "id,local,count\n" + ROWS, "the first is row 2"),
         (HEADER + ROWS + ",2024-03-25 09:00,7\n", "without a place"),
+        (HEADER + ROWS + HEADER, "the first is row 4"),
         (HEADER + ROWS + "Source: the operator\n", "the first is line 4"),
         (HEADER + ROWS + "a,2024-03-25 09:15,<15\n", "empty or withheld (1)"),
     ],
@@ -60,6 +61,11 @@ def test_rows_that_are_left_out_are_reported(tmp_path, text, note):
     [
         ("", "empty"),
         (HEADER, "no rows"),
+        (
+            HEADER + ROWS.replace(".", ",").replace(",20\n", ",20,0\n"),
+            "4 fields and its header has 3",
+        ),
+        (HEADER + '"' + ROWS, "Line 2 opens a quotation mark"),
         (HEADER + ROWS + "a,2024-03", "Line 4 has 2 fields"),
         (HEADER + ROWS + "\na,2024-03-25 10:00,about 5\n", "Row 5 has 'about 5' in 'calls'"),
         (HEADER + ROWS + "a,2024-03-25 10:00,-999\n", "Row 4 has -999.*negative"),

@@ -68,6 +68,11 @@ def test_without_cells_they_are_made(grid):
     assert list(city.cells.index) == ["t0", "t2"] if grid is None else len(city.cells) > 20
 
 
+def test_cells_need_no_ids():
+    city = lu.read_city(squares()[["geometry"]], counts(4), UTM, towers=towers_at([100]))
+    assert means(city) == {("1", "weekday", 9): 2, ("2", "weekday", 9): 2}
+
+
 def test_coordinates_may_come_with_the_counts(tmp_path):
     text = "site;lat;lon;timestamp;calls\n"
     text += "".join(f"{site};45,461;9,181;2024-03-04 09:00;3\n" for site in "AB")
