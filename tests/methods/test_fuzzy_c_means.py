@@ -4,12 +4,18 @@ import pandas as pd
 import pytest
 import shapely
 import skfuzzy
+from scipy.spatial.distance import pdist
 
 import landuse_core as lu
 from landuse_core import workings
 from landuse_core.classification import make_task
 from landuse_core.methods.fuzzy_c_means import diagnostics
-from landuse_core.methods.fuzzy_c_means.clustering import fit_centres, memberships, xie_beni
+from landuse_core.methods.fuzzy_c_means.clustering import (
+    fit_centres,
+    memberships,
+    safe_fuzziness,
+    xie_beni,
+)
 from landuse_core.methods.fuzzy_c_means.model import Model, range_matched
 from tests.cities import grid_city
 from tests.methods.trips import with_values
@@ -28,6 +34,16 @@ def test_centres_and_memberships_are_scikit_fuzzys(fuzziness):
     )
 
 
+def test_the_default_fuzziness_keeps_the_centres_apart_in_noise():
+    points = np.random.default_rng(0).normal(size=(300, 100))
+    points[:150] += 0.5
+    gaps = [pdist(fit_centres(points, 2, m)).item() for m in (2, safe_fuzziness(points))]
+    assert gaps[0] < 0.05
+    assert gaps[1] == pytest.approx(5, rel=0.15)
+    points[:150] += 9
+    assert safe_fuzziness(points) == 2
+
+
 def test_the_validity_index_by_hand():
     # The point at 1 belongs 0.9 and 0.1 to the centres; the other two sit on them.
     index = xie_beni(np.array([[0.0], [1], [4]]), np.array([[0.0], [4]]), 2)
@@ -43,7 +59,7 @@ def test_the_index_finds_the_three_bands_from_two_classes():
     city, truth = grid_city()
     seeds = truth[::5].replace("shop", "home")
     fits = Model().partitions(make_task(city, seeds, lu.Settings()), 0.75)
-    assert min(fits, key=lambda count: fits[count][0]) == 3
+    assert len(min(fits, key=lambda fit: fit.validity).centres) == 3
 
 
 def test_only_pattern_and_volume_together_tell_three_uses_apart():

@@ -53,8 +53,8 @@ METHOD = Method(
             "fuzziness",
             "Fuzziness (m)",
             Model.fuzziness,
-            "Near 1, each cell belongs to one group only.",
-            bounds=(1.1, 4.0),
+            "Near 1, each cell belongs to one group only. If empty, 2 or as the data allows.",
+            bounds=(1.02, 4.0),
         ),
         Option(
             "threshold",

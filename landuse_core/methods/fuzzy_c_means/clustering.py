@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import kmeans_plusplus
+from sklearn.preprocessing import normalize
 
 from landuse_core.methods.hourly import Values
 
 MAX_ITERATIONS = 200
 TOLERANCE = 1e-4
 TINY = 1e-12
+FUZZINESS = (1.02, 2.0)
 
 
 def squared_distances(points: Values, centres: Values) -> Values:
@@ -37,6 +39,17 @@ def fit_centres(points: Values, count: int, fuzziness: float) -> Values:
             break
         before = after
     return centres
+
+
+def safe_fuzziness(points: Values) -> float:
+    """Return the usual 2, or less where that would draw every centre to the points' mean.
+
+    The mean attracts the centres once m passes 1 / (1 - 2λ), with λ the largest eigenvalue of the
+    scatter of the directions from it. Many noisy hours make λ small. This stays halfway below.
+    """
+    directions = normalize(points - points.mean(axis=0))
+    largest = np.linalg.eigvalsh(directions.T @ directions / len(points))[-1]
+    return float(np.clip(1 + largest / max(1 - 2 * largest, TINY), *FUZZINESS))
 
 
 def xie_beni(points: Values, centres: Values, fuzziness: float) -> float:

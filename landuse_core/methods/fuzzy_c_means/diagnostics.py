@@ -99,7 +99,8 @@ def diagnose(
     compared = variants(task, model, progress)
     beta = model.fitted_beta(task)
     errors = model.beta_errors(task).sort_index().rename_axis("beta")
-    validity = pd.Series({count: fit[0] for count, fit in model.partitions(task, beta).items()})
+    fits = model.partitions(task, beta)
+    validity = pd.Series({len(fit.centres): fit.validity for fit in fits})
     return [
         Diagnostic(
             "Pattern, volume or both",
@@ -115,7 +116,8 @@ def diagnose(
         ),
         Diagnostic(
             "Number of clusters",
-            f"The lowest Xie-Beni index wins: {validity.idxmin()} clusters.",
+            f"The lowest Xie-Beni index wins: {validity.idxmin()} clusters, "
+            f"with a fuzziness of {fits[0].fuzziness:.2f}.",
             np.log10(validity[np.isfinite(validity) & (validity > 0)])
             .rename_axis("clusters")
             .reset_index(name="Xie-Beni index (log10)"),

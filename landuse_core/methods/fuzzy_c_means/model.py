@@ -1,6 +1,7 @@
 """Pei et al.'s scheme: join pattern and volume, cluster them, and name the clusters by seeds."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from landuse_core.methods import hourly
 from landuse_core.methods.fuzzy_c_means.clustering import (
     fit_centres,
     memberships,
+    safe_fuzziness,
     squared_distances,
     xie_beni,
 )
@@ -28,16 +30,24 @@ EXTRA_CLUSTERS = 6
 FITTED_CELLS = 2000
 
 
+class Partition(NamedTuple):
+    """Cluster centres, the exponent m that they were fitted with, and their Xie-Beni index."""
+
+    centres: Values
+    fuzziness: float
+    validity: float
+
+
 @dataclass(frozen=True)
 class Model:
-    """The method's options. A beta or a count of None is fitted."""
+    """The method's options. Those that are None are fitted."""
 
     pattern: str = "four-day"
     information: str = "both"
     channel: str = hourly.ALL_CHANNELS
     beta: float | None = None
     clusters: int | None = None
-    fuzziness: float = 2.0
+    fuzziness: float | None = None
     threshold: float = 0.0
 
     def blocks(self, task: Task) -> tuple[Values, Values]:
@@ -78,16 +88,17 @@ class Model:
             return 1.0
         return self.beta_errors(task).idxmin() if self.beta is None else self.beta
 
-    def partitions(self, task: Task, beta: float) -> dict[int, tuple[float, Values]]:
-        """Return the validity index and the centres for each number of clusters that is tried."""
+    def partitions(self, task: Task, beta: float) -> list[Partition]:
+        """Cluster the city at each count that is tried. No seed has a part in this."""
         rows = hourly.shuffled_rows(task.city)[:FITTED_CELLS]
         least = self.clusters or len(task.classes)
         counts = range(least, least + 1 + (0 if self.clusters else EXTRA_CLUSTERS))
 
-        def compute() -> dict[int, tuple[float, Values]]:
+        def compute() -> list[Partition]:
             points = self.series(task, beta, rows).astype(float)
-            fits = (fit_centres(points, min(n, len(rows)), self.fuzziness) for n in counts)
-            return {len(c): (xie_beni(points, c, self.fuzziness), c) for c in fits}
+            m = self.fuzziness or safe_fuzziness(points)
+            fits = (fit_centres(points, min(count, len(rows)), m) for count in counts)
+            return [Partition(centres, m, xie_beni(points, centres, m)) for centres in fits]
 
         described = (self.pattern, self.information, self.channel, task.hours, beta)
         return task.city.keep(("fuzzy centres", described, self.fuzziness, counts), compute)
@@ -95,11 +106,11 @@ class Model:
     def shares(self, task: Task, rows: NDArray[np.intp] | slice) -> tuple[Values, Values]:
         """Return some rows' class shares, and their membership of their own cluster."""
         beta = self.fitted_beta(task)
-        _, centres = min(self.partitions(task, beta).values(), key=lambda fit: fit[0])
+        centres, fuzziness, _ = min(self.partitions(task, beta), key=lambda fit: fit.validity)
         seeds = np.flatnonzero(task.y >= 0)
         named = class_centres(self.series(task, beta, seeds), task.y[seeds])
         names = np.unique(task.y[seeds])[squared_distances(centres, named).argmin(axis=1)]
-        belonging = memberships(self.series(task, beta, rows), centres, self.fuzziness)
+        belonging = memberships(self.series(task, beta, rows), centres, fuzziness)
         # A class counts by its best cluster, so that the winner is the cell's own cluster's name.
         best = np.column_stack(
             [belonging[:, names == c].max(axis=1, initial=0) for c in range(len(task.classes))]
