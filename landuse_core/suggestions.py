@@ -21,6 +21,7 @@ from landuse_core.errors import InputError, examples
 from landuse_core.labels import Labels
 from landuse_core.methods.fusion.kernel import Kernel, Matrix, distances, likeness, prior_scales
 from landuse_core.methods.fusion.process import Rows
+from landuse_core.methods.fusion.threads import one_thread
 from landuse_core.methods.fusion.views import TWIN_DISTANCE, Views, views_of
 from landuse_core.result import Result
 from landuse_core.settings import Settings
@@ -83,6 +84,7 @@ def suggest(
     return [suggestion.cell_id for suggestion in found]
 
 
+@one_thread()
 def next_cells(
     city: City,
     result: Result,

@@ -19,13 +19,17 @@ def diagnose(task: Task, *, features: str, progress: Progress = quietly) -> list
     """Show how much each view counts, before and after the seeds."""
     progress(0, "Weighing the views")
     views = views_of(task.city, task.hours, features)
-    scales = fit(views, task.y, seeds_only=True).kernel.scales
+    fitted = fit(views, task.y, seeds_only=True)
     before = views.columns.var(axis=0, dtype=float)
-    spread = pd.DataFrame({"Before any label": before, "From your labels": before * scales**2})
+    after = before * fitted.kernel.scales**2
+    spread = pd.DataFrame({"Before any label": before, "From your labels": after})
     trust = spread.groupby(np.array(views.names)[views.view_of]).sum()
     table = (trust / trust.sum()).reset_index(names="view")
     table = table.melt("view", var_name="when", value_name="share")
-    note = "Each view's share of the distance between two cells. Few labels move it little."
+    note = (
+        "Each view's share of the distance between two cells. The chance that nearby labels are "
+        f"a better guide than all of these is {fitted.map_only:.0%}."
+    )
     return [Diagnostic("What fusion trusts", note, table, "bar", "view", "share", "when")]
 
 

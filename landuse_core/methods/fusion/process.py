@@ -17,6 +17,7 @@ from landuse_core.methods.fusion.kernel import (
     learn,
     log_evidence,
 )
+from landuse_core.methods.fusion.threads import one_thread
 from landuse_core.methods.fusion.views import Views
 
 Rows = NDArray[np.intp]
@@ -35,7 +36,7 @@ class Fit:
 
     Attributes:
         kernel: With the weights that were learnt.
-        map_only: The belief that nearness on the map explains the labels better.
+        map_only: The belief, from 0 to 1, that the labels nearby are a better guide than activity.
         shares: Probabilities by row and class. A seed's are those predicted without its patch.
         judged: The rows of the seeds whose class has a seed outside their patch.
     """
@@ -46,6 +47,7 @@ class Fit:
     judged: Rows
 
 
+@one_thread()
 def fit(views: Views, y: Rows, *, seeds_only: bool = False) -> Fit:
     """Learn from the rows where `y` is not -1. With `seeds_only` the other rows are left even."""
     seeds = np.flatnonzero(y >= 0)

@@ -19,6 +19,7 @@ from landuse_core.features import (
     traits,
     volume,
 )
+from landuse_core.methods.fusion.threads import one_thread
 
 SHAPE = "Profile shape"
 VOLUME = "Volume"
@@ -85,6 +86,7 @@ def views_of(city: City, hours: Sequence[int], features: str = "activity") -> Vi
     return city.keep(("views", tuple(hours), features), lambda: _describe(city, hours, features))
 
 
+@one_thread()
 def _describe(city: City, hours: Sequence[int], features: str) -> Views:
     own: dict[str, Block] = {}
     if features != "attributes":
@@ -127,13 +129,14 @@ def _profiles(city: City) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
     """Return amounts by cell, hour and channel, and each hour's time of day.
 
     The hours are the recorded ones of a mean weekday and of each weekend day, since a Saturday
-    tells shops from offices and a Sunday tells both from homes.
+    tells shops from offices and a Sunday tells both from homes. An hour that only some channels
+    recorded is 0 in the others.
     """
     activity = city.activity
     days = [activity.days_of("weekday"), *([day] for day in activity.days_of("weekend"))]
     means = np.hstack([activity.mean_over(group)[..., activity.amounts] for group in days])
     recorded = np.flatnonzero(~np.isnan(means[0]).all(axis=1))
-    return np.nan_to_num(means[np.ix_(city.active, recorded)], copy=False), recorded % 24
+    return np.fmax(means[city.active].take(recorded, axis=1), 0), recorded % 24
 
 
 def _shape(profiles: NDArray[np.float32], chosen: NDArray[np.bool_]) -> Block:
