@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,15 +21,16 @@ import psutil
 import pyarrow as pa
 import pyarrow.csv
 
-from landuse_core.activity import WEEK, Activity
 from landuse_core.city import City
 from landuse_core.events import aggregate
-from landuse_core.events.counts import KINDS, SLOT, channels
+from landuse_core.events.counts import DAYS, KINDS, channels, slot_number
+from landuse_core.events.pooling import as_activity
 from landuse_core.events.screening import kind_of
 from landuse_core.events.simulate import simulate_records
 from landuse_core.events.writing import write_city
 from landuse_core.read.cells import read_cells
-from landuse_core.read.towers import read_towers, spread, tower_weights
+from landuse_core.read.placing import onto_cells
+from landuse_core.read.towers import read_towers
 from landuse_core.simulate import simulate_city
 
 MIN_PEOPLE = 15
@@ -78,28 +79,29 @@ def with_pandas(inputs: Path, cells: Path, out: Path) -> None:
             "duration": raw["duration"],
         }
     )
+    records["slot"] = slot_number(records["place"], records["hour"], records["day"])
+    records["place_hour"] = records["slot"] - records["day"]
     both = {"records": ("person", "size"), "people": ("person", "nunique")}
-    slots = records.groupby(SLOT).agg(**both).rename(columns={"records": "events"})
-    kinds = records.groupby([*SLOT, "kind"]).agg(**both).unstack(fill_value=0)
-    for code, name in enumerate(KINDS):
-        for figure in both:
-            slots[f"{name}_{figure}"] = kinds.get((figure, code), 0)
-    calls = records[(records["kind"] == 0) & (records["duration"] > 0)].groupby(SLOT)
+    kinds = records.groupby(["slot", "kind"]).agg(**both).unstack(fill_value=0)
+    slots = pd.DataFrame(
+        {
+            f"{name}_{figure}": kinds.get((figure, code), 0)
+            for code, name in enumerate(KINDS)
+            for figure in both
+        }
+    )
+    slots = slots[records.groupby("slot")["person"].nunique() >= MIN_PEOPLE]
+    calls = records[(records["kind"] == 0) & (records["duration"] > 0)].groupby("slot")
     slots["habit_duration_s"] = calls["duration"].mean()[calls["person"].nunique() >= MIN_PEOPLE]
-    visits = records[["place", "hour", "person", "date"]].drop_duplicates()
-    contact = visits.groupby(["place", "hour"]).agg(**both)
-    contact_days = (contact["records"] / contact["people"]).rename("contact_days")
-    slots = slots[slots["people"] >= MIN_PEOPLE].reset_index().join(contact_days, ["place", "hour"])
+    visits = records[["place_hour", "person", "date"]].drop_duplicates()
+    contact = visits.groupby("place_hour").agg(**both).loc[slots.index // DAYS * DAYS]
+    slots["contact_days"] = (contact["records"] / contact["people"]).to_numpy()
 
-    observed = records.groupby(["day", "hour"])["date"].nunique().unstack().to_numpy(np.int32)
-    table = channels(slots, MIN_PEOPLE).set_index(SLOT)
-    values = np.zeros((len(towers), 7, 24, table.shape[1]), np.float32)
-    values[tuple(slots[SLOT].to_numpy().T)] = table
-    values[..., 0] /= observed
-    activity = Activity(values, WEEK, tuple(table.columns), observed)
-    shapes, _ = read_cells(cells)
-    spread_out = replace(activity, values=spread(activity, tower_weights(towers, shapes)))
-    write_city(City(shapes, spread_out), None, out)
+    hours = records.groupby(["date", "hour"])["day"].first().reset_index()
+    observed = pd.crosstab(hours["day"], hours["hour"]).to_numpy(np.int32)
+    activity = as_activity(channels(slots, MIN_PEOPLE), len(towers), observed, ("sat", "sun"))
+    shapes, activity, _ = onto_cells(activity, towers, read_cells(cells)[0], "area")
+    write_city(City(shapes, activity), None, out)
 
 
 def _measured(job: Job, inputs: Path, cells: Path, out: Path) -> Cost:

@@ -28,10 +28,9 @@ from landuse_core.events.sources import File, Source, list_files, open_sources
 from landuse_core.events.writing import check_folder, write_city
 from landuse_core.progress import Progress, quietly
 from landuse_core.read import files
-from landuse_core.read.area import StudyArea
+from landuse_core.read.area import StudyArea, read_area
 from landuse_core.read.options import ReadOptions
-from landuse_core.read.polygons import read_polygons
-from landuse_core.read.towers import masts_in, spread, tower_weights
+from landuse_core.read.placing import onto_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +81,7 @@ def aggregate(
     """
     chosen = ReadOptions(grid=grid, timezone=timezone, min_people=min_people, **options)
     check_folder(Path(out), [*(events if isinstance(events, list | tuple) else [events]), cells])
-    area = StudyArea(
-        *(None if each is None else read_polygons(each, chosen.crs) for each in (study_area, mask))
-    )
+    area = read_area(study_area, mask, chosen.crs)
     done = read_records(
         events, chosen, towers=towers, cells=cells, area=area, pool=pool,
         trips=trips, census=census, spark=spark, progress=progress,
@@ -193,12 +190,5 @@ def _on_cells(activity: Activity, loaded: Loaded, options: ReadOptions) -> City:
         if not keep.any():
             raise nothing_to_map(options.min_people)
         return City(cells[keep], replace(activity, values=activity.values[keep]))
-    weights = tower_weights(masts, cells, options.spread)
-    totals = np.nansum(activity.values[..., 0], axis=(1, 2))
-    lost = totals @ (1 - weights.sum(axis=0)) / (totals.sum() or 1)
-    beyond = options.spread == "area" and lost > 0.0005
-    return City(
-        cells.assign(towers=masts_in(masts, cells)),
-        replace(activity, values=spread(activity, weights)),
-        notes=(f"{lost:.1%} of the activity belongs to ground outside the cells.",) * int(beyond),
-    )
+    cells, activity, notes = onto_cells(activity, masts, cells, options.spread)
+    return City(cells, activity, notes=tuple(notes))

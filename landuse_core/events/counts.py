@@ -5,16 +5,22 @@ so no difference between two figures can uncover a withheld one.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from landuse_core.events.engine import Frame
+from landuse_core.events.engine import Engine, Frame, distinct, fetch
 
-SLOT = ["place", "day", "hour"]
 KINDS = ("calls", "texts", "data", "other")
+DAYS = 7
+
+
+def slot_number(place: Any, hour: Any, day: Any) -> Any:
+    """Number the slots, for columns or arrays. Grouping by one integer is quicker than by three."""
+    return (place * 24 + hour) * DAYS + day
 
 
 def crowds(records: Frame, keys: Sequence[str], min_people: int, /, **figures: nw.Expr) -> Frame:
@@ -23,38 +29,41 @@ def crowds(records: Frame, keys: Sequence[str], min_people: int, /, **figures: n
     return groups.filter(nw.col("people") >= min_people)
 
 
-def count_slots(records: Frame, min_people: int) -> Frame:
-    """Count the records of every slot that holds enough people."""
-    slots = crowds(records, SLOT, min_people, events=nw.len()).drop("people")
-    return (
-        slots.join(_contact(records), on=["place", "hour"])
-        .join(_kinds(records), on=SLOT)
-        .join(_duration(records, min_people), on=SLOT, how="left")
+def count_slots(engine: Engine, records: Frame, min_people: int) -> pd.DataFrame:
+    """Return, for each slot that holds enough people, the counts that `channels` takes.
+
+    Records have `slot`, `place_hour` (its slot of day 0), `person`, `date`, `kind` and `duration`.
+    """
+    kinds = _side_by_side(fetch(crowds(records, ["slot", "kind"], 1, records=nw.len())))
+    people = kinds[[f"{kind}_people" for kind in KINDS]]
+    # A slot holds at least the people of any one kind and at most those of all kinds together,
+    # which settles most slots without counting their people again.
+    enough = people.max(axis=1) >= min_people
+    if len(doubtful := kinds.index[~enough & (people.sum(axis=1) >= min_people)]):
+        unsettled = records.join(engine.lookup(doubtful.to_frame()), on="slot")
+        enough |= kinds.index.isin(fetch(crowds(unsettled, ["slot"], min_people))["slot"])
+    slots = kinds[enough]
+    timed = records.filter(nw.col("duration") > 0)
+    durations = fetch(crowds(timed, ["slot"], min_people, mean=nw.col("duration").mean()))
+    return slots.assign(
+        contact_days=_contact_days(records).reindex(slots.index // DAYS * DAYS).to_numpy(),
+        habit_duration_s=durations.set_index("slot")["mean"].reindex(slots.index),
     )
 
 
-def _contact(records: Frame) -> Frame:
+def _side_by_side(by_kind: pd.DataFrame) -> pd.DataFrame:
+    slots, row = np.unique(by_kind["slot"], return_inverse=True)
+    counts = np.zeros((len(slots), len(KINDS), 2), np.int64)
+    counts[row, by_kind["kind"]] = by_kind[["records", "people"]]
+    names = [f"{kind}_{figure}" for kind in KINDS for figure in ("records", "people")]
+    return pd.DataFrame(counts.reshape(-1, len(names)), pd.Index(slots, name="slot"), names)
+
+
+def _contact_days(records: Frame) -> pd.Series:
     """On how many different days the people seen at a place in an hour were seen there then."""
-    visits = records.select("place", "hour", "person", "date").unique()
-    totals = visits.group_by("place", "hour").agg(days=nw.len(), people=nw.col("person").n_unique())
-    return totals.select("place", "hour", contact_days=nw.col("days") / nw.col("people"))
-
-
-def _kinds(records: Frame) -> Frame:
-    """The records and the people of each kind, side by side."""
-    kinds = crowds(records, [*SLOT, "kind"], 1, records=nw.len())
-    columns = {
-        f"{kind}_{figure}": nw.when(nw.col("kind") == code).then(figure).otherwise(0)
-        for code, kind in enumerate(KINDS)
-        for figure in ("records", "people")
-    }
-    return kinds.with_columns(**columns).group_by(SLOT).agg(nw.col(*columns).max())
-
-
-def _duration(records: Frame, min_people: int) -> Frame:
-    timed = records.filter(nw.col("timed") & (nw.col("duration") > 0))
-    mean = nw.col("duration").mean()
-    return crowds(timed, SLOT, min_people, habit_duration_s=mean).drop("people")
+    visits = distinct(records, "place_hour", "person", "date")
+    totals = fetch(crowds(visits, ["place_hour"], 1, days=nw.len())).set_index("place_hour")
+    return totals["days"] / totals["people"]
 
 
 def shown_kinds(people: NDArray[np.int64], min_people: int) -> NDArray[np.bool_]:
@@ -74,10 +83,14 @@ def channels(slots: pd.DataFrame, min_people: int) -> pd.DataFrame:
     """Turn counted slots into channels. `events` is still a sum over the pooled days."""
     records = slots[[f"{kind}_records" for kind in KINDS]].to_numpy()
     shown = shown_kinds(slots[[f"{kind}_people" for kind in KINDS]].to_numpy(), min_people)
-    shares = records * shown / slots[["events"]].to_numpy()
+    events = records.sum(axis=1)
+    shares = records * shown / events[:, None]
+    table = pd.DataFrame({"events": events}, slots.index)
     # An exact mean gives away its denominator, which is a count that was not checked.
-    traits = slots[["contact_days", "habit_duration_s"]].astype(float).fillna(0)
-    traits = traits.round({"contact_days": 2, "habit_duration_s": 0})
+    traits = {
+        "contact_days": slots["contact_days"].round(2),
+        "habit_duration_s": slots["habit_duration_s"].fillna(0).round(),
+    }
     if np.count_nonzero(shares.any(axis=0)) > 1:
-        traits[[f"habit_share_{kind}" for kind in KINDS]] = shares
-    return slots[[*SLOT, "events"]].join(traits.loc[:, traits.any()])
+        traits |= {f"habit_share_{kind}": shares[:, code] for code, kind in enumerate(KINDS)}
+    return table.assign(**{name: values for name, values in traits.items() if values.any()})

@@ -27,7 +27,7 @@ class Dialect:
     """What the engines spell differently.
 
     Attributes:
-        digest: Hashes `{}` to a signed 64-bit integer that is not negative.
+        digest: Hashes `{text}` with `{salt}` to a signed 64-bit integer that is not negative.
         seconds: Turns the timestamp `{}` into seconds since 1970.
         nanoseconds: The same for a Parquet timestamp in nanoseconds.
         group: The first group of a regular expression, in a replacement.
@@ -39,13 +39,13 @@ class Dialect:
     group: str
 
 
-def projections(source: Source, dialect: Dialect, salt: str) -> list[list[str]]:
+def projections(source: Source, dialect: Dialect, salt: int) -> list[list[str]]:
     """Return the select lists that, one after another, decode columns named `raw_ROLE`."""
     passed = {role: role for role in (*source.place_roles, "kind", "duration")}
     as_text = {role: _text(f"raw_{role}" if role in source.columns else "null") for role in passed}
     passed["user_id"] = "user_id"
-    person = dialect.digest.format(f"'{salt}' || {_id('user_id')}")
-    stamp_key = "-1 - " + dialect.digest.format("stamp")
+    person = dialect.digest.format(text=_id("user_id"), salt=salt)
+    stamp_key = "-1 - " + dialect.digest.format(text="stamp", salt=0)
     without_seconds = (
         "case when length(time) = 14 and try_cast(time as bigint) > 0 "
         "then substr(time, 1, 12) || '00' else regexp_replace(time, "
@@ -79,7 +79,10 @@ def projections(source: Source, dialect: Dialect, salt: str) -> list[list[str]]:
 
 
 def _text(column: str) -> str:
-    return f"nullif(trim(cast({column} as string)), '')"
+    """Trim, and make a blank null. Trimming is slow, so it is done only where it is needed."""
+    text = f"cast({column} as string)"
+    untidy = f"{text} like ' %' or {text} like '% ' or {text} = ''"
+    return f"case when {untidy} then nullif(trim({text}), '') else {text} end"
 
 
 def _id(text: str) -> str:
@@ -109,7 +112,7 @@ def _clock(source: Source, dialect: Dialect) -> dict[str, str]:
         convert = dialect.nanoseconds if source.clock.nanoseconds else dialect.seconds
         zoned = str(int(source.clock.utc))
         return {"time": _text("null"), "clock": convert.format("time"), "zoned": zoned}
-    iso = "length(time) = 19 and substr(time, 5, 1) = '-'"
+    iso = "length(time) = 19 and instr(time, '-') = 5"
     parsed = dialect.seconds.format("try_cast(time as timestamp)")
     low, high = EPOCH_RANGE_S
     number = "try_cast(time as double)"
@@ -130,6 +133,7 @@ def _duration(dialect: Dialect) -> str:
     clock = dialect.seconds.format("try_cast('1970-01-01 ' || duration as timestamp)")
     return (
         "case when duration is null then null "
+        "when try_cast(duration as double) between 0 and 1e9 then try_cast(duration as double) "
         f"when duration like '%:%:%' then coalesce({clock}, -1) "
         f"when {_number('duration')} between 0 and 1e9 then {_number('duration')} else -1 end"
     )

@@ -36,3 +36,8 @@ class Engine(Protocol):
 def fetch(frame: Frame) -> pd.DataFrame:
     """Run a query whose result is small."""
     return frame.collect("pyarrow").to_pandas()
+
+
+def distinct(frame: Frame, *columns: str) -> Frame:
+    """Return the different rows of some columns. Narwhals's `unique` sorts, and is far slower."""
+    return frame.group_by(*columns).agg(_rows=nw.len()).drop("_rows")

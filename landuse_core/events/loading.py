@@ -10,7 +10,7 @@ import pandas as pd
 import shapely
 
 from landuse_core.errors import InputError, examples
-from landuse_core.events.engine import Engine, Frame, fetch
+from landuse_core.events.engine import Engine, Frame, distinct, fetch
 from landuse_core.events.places import STEPS, Places, join_antennas, locate, peopled_area, snap
 from landuse_core.events.sources import Source
 from landuse_core.limits import MAX_CELLS
@@ -104,7 +104,7 @@ def _by_cell_id(
     if size is not None:
         raise nowhere
     records = nw.concat(engine.load(sources, lambda rows: rows, "person"))
-    ids = fetch(records.select("tower").drop_nulls().unique().head(MAX_CELLS + 1))
+    ids = fetch(distinct(records, "tower").drop_nulls().head(MAX_CELLS + 1))
     if len(ids) > MAX_CELLS:
         raise InputError(f"'{column}' has more ids than the limit of {MAX_CELLS:,} cells.")
     standard = ids["tower"].map(lambda text: grids.standard_id(text, kind))

@@ -42,20 +42,26 @@ def place_moments(moments: pd.DataFrame, column: str, options: ReadOptions) -> p
     options = replace(options, date_order=options.date_order or find_date_order([dates]))
     text = _readable(pd.concat([text, stamps]).rename(column), options.date_order)
 
-    clock, _ = local_times(text, options.timezone, options.date_order)
+    clock, offset = local_times(text, options.timezone, options.date_order)
     if not text.str.contains(":").any() and (clock == clock.dt.normalize()).all():
         raise InputError(f"'{column}' has dates but no time of day. Use --column time=NAME.")
-    placed = slots.place({"time": text}, options)
-    day = placed["slot"].to_numpy() // 24 - DAYS.index(WEEK[0])
+    placed = slots.place({"time": text}, options, 1)
+    # Times with a zone are placed in UTC, so those without one must be too, to sort among them.
+    zoned = clock.dt.tz_localize(
+        options.timezone or "UTC", np.ones(len(clock), bool), "shift_forward"
+    )
+    ahead = clock - zoned.dt.tz_convert(None)
+    ahead_min = (ahead // pd.Timedelta(minutes=1)).where(offset.isna(), 0).to_numpy()
+    day = placed.slot.ravel() // 24 - DAYS.index(WEEK[0])
     table = {
         "date": clock.to_numpy("datetime64[D]").astype(np.int32),
         "day": day.astype(np.int8),
         "day_type": np.isin(day, [WEEK.index(name) for name in options.weekend]).astype(np.int8),
         "hour": clock.dt.hour.to_numpy(np.int8),
-        "start_s": placed["minute"].to_numpy() * 60,
-        "hour_key": placed["hour"].to_numpy(),
+        "start_s": (placed.minute.ravel() - ahead_min) * 60,
+        "hour_key": placed.hour.ravel() - ahead_min,
         "in_range": day >= 0,
-        "doubled": placed["doubled"].to_numpy(),
+        "doubled": placed.doubled.ravel(),
     }
     return pd.DataFrame(table, pd.Index(keys[text.index], name="moment"))
 
@@ -66,7 +72,7 @@ def _readable(text: pd.Series, date_order: str | None) -> pd.Series:
     while doubtful and len(bad) <= MAX_BAD_TIMES:
         part = doubtful.pop()
         try:
-            local_times(part, "UTC", date_order)
+            local_times(part, None, date_order, as_written=True)
         except InputError:
             if len(part) == 1:
                 bad.append(part.index[0])

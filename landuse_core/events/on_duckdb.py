@@ -5,14 +5,17 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 import duckdb
 import narwhals as nw
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow.parquet import ParquetWriter
 
 from landuse_core.errors import InputError
 from landuse_core.events.decoding import Dialect, projections
@@ -20,7 +23,7 @@ from landuse_core.events.engine import Engine, Frame
 from landuse_core.events.sources import Source
 
 DIALECT = Dialect(
-    digest="cast(hash({}) >> 1 as bigint)",
+    digest="cast(hash(xor(hash({text}), {salt}::ubigint)) >> 1 as bigint)",
     seconds="epoch_us({}) // 1000000",
     nanoseconds="epoch_ns({}) // 1000000000",
     group=r"\1",
@@ -31,6 +34,12 @@ MAX_THREADS = 4
 # Parts of this size keep hash tables near the processor's cache. Larger ones spill to disk.
 ROWS_PER_PART = 1_000_000
 MAX_PARTS = 96
+ROWS_AT_ONCE = 500_000
+QUICK_PARQUET = {
+    "compression": "none",
+    "use_dictionary": ["kind", "stamp"],
+    "write_statistics": False,
+}
 
 
 @contextmanager
@@ -45,6 +54,11 @@ def open_duckdb(scratch: Path) -> Iterator[Engine]:
     }
     with duckdb.connect(config=config) as connection:
         connection.execute("set enable_progress_bar = false")
+        # The planner takes a CSV file for a small table, and would hold it in memory for a join.
+        # Left as written, each join holds its right side, which is the small one.
+        connection.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
+        # The threads read on while a batch is being written.
+        connection.execute("set streaming_buffer_size = '64MB'")
         yield DuckDB(connection, scratch)
 
 
@@ -54,7 +68,7 @@ class DuckDB:
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
         self._connection = connection
         self._scratch = scratch
-        self._salt = secrets.token_hex(8)
+        self._salt = secrets.randbits(63)
         self._names = (f"t{number}" for number in count())
         self._parts = 1
 
@@ -66,12 +80,13 @@ class DuckDB:
         self._parts = min(MAX_PARTS, math.ceil(rows / ROWS_PER_PART))
         try:
             return self.split([prepare(self._scan(s, strict=True)) for s in sources], key)
-        except duckdb.InvalidInputException:
+        except duckdb.InvalidInputException as error:
+            if "CSV" not in str(error):
+                raise
             return self.split([prepare(self._scan(s, strict=False)) for s in sources], key)
 
     def _scan(self, source: Source, *, strict: bool) -> Frame:
-        # DuckDB takes a path for a pattern, in which a bracketed character stands for itself.
-        paths = [re.sub(r"([*?\[])", r"[\1]", str(path)) for path in source.paths]
+        paths = list(map(_not_a_pattern, source.paths))
         if source.text is None:
             rows = self._connection.read_parquet(paths, hive_partitioning=False)
             fields = ['"{}"'.format(name.replace('"', '""')) for name in rows.columns]
@@ -99,20 +114,20 @@ class DuckDB:
         return nw.from_native(rows)
 
     def split(self, frames: Iterable[Frame], key: str) -> list[Frame]:
-        """Write a folder of Parquet files for each part."""
-        folder = self._scratch / next(self._names)
-        folder.mkdir()
-        for frame in frames:
-            frame.to_native().query(
-                "records",
-                f"copy (select *, coalesce({key}, 0) % {self._parts} as part from records) "
-                f"to {_literal(folder)} (format parquet, partition_by part, append, "
-                "compression lz4, row_group_size 61440, write_bloom_filter false)",
-            )
-        parts = [[str(file) for file in part.iterdir()] for part in sorted(folder.iterdir())]
-        read = self._connection.read_parquet
-        stored = [nw.from_native(read(files, hive_partitioning=False)) for files in parts]
-        return stored or [frame.head(0)]
+        """Deal the rows into a file for each part. It is quicker than a partitioned COPY."""
+        stem = self._scratch / next(self._names)
+        files = [str(stem.with_suffix(f".{part}")) for part in range(self._parts)]
+        with ExitStack() as stack:
+            writers: list[ParquetWriter] = []
+            for frame in frames:
+                rows = frame.to_native().to_arrow_reader(ROWS_AT_ONCE)
+                writers = writers or [
+                    stack.enter_context(ParquetWriter(file, rows.schema, **QUICK_PARQUET))
+                    for file in files
+                ]
+                _deal(rows, key, writers)
+        read = partial(self._connection.read_parquet, hive_partitioning=False)
+        return [nw.from_native(read(_not_a_pattern(file))) for file in files]
 
     @contextmanager
     def keep(self, frame: Frame) -> Iterator[Frame]:
@@ -123,7 +138,7 @@ class DuckDB:
         self._connection.execute(f"drop table {name}")
 
     def lookup(self, table: pd.DataFrame) -> Frame:
-        """Copy the table in, so that the planner knows how small it is."""
+        """Copy the table in."""
         name = next(self._names)
         self._connection.from_arrow(pa.Table.from_pandas(table, preserve_index=False)).create(name)
         return nw.from_native(self._connection.table(name))
@@ -149,5 +164,19 @@ class DuckDB:
         )
 
 
-def _literal(path: Path) -> str:
-    return "'{}'".format(str(path).replace("'", "''"))
+def _not_a_pattern(path: Path | str) -> str:
+    """DuckDB takes a path for a pattern, in which a bracketed character stands for itself."""
+    return re.sub(r"([*?\[])", r"[\1]", str(path))
+
+
+def _deal(rows: pa.RecordBatchReader, key: str, writers: list[ParquetWriter]) -> None:
+    try:
+        for batch in rows:
+            part = (batch[key].fill_null(0).to_numpy() % len(writers)).astype(np.uint8)
+            ordered = batch.take(np.argsort(part, kind="stable"))
+            sizes = np.bincount(part, minlength=len(writers))
+            for number, end in zip(np.flatnonzero(sizes), sizes.cumsum()[sizes > 0], strict=True):
+                writers[number].write_batch(ordered[end - sizes[number] : end])
+    except (OSError, pa.ArrowException) as error:
+        # DuckDB's errors lose their type on the way through Arrow, but still quote the row.
+        raise duckdb.InvalidInputException(str(error)) from None

@@ -20,7 +20,7 @@ from landuse_core.events.engine import Engine, Frame
 from landuse_core.events.sources import Source
 
 DIALECT = Dialect(
-    digest="shiftrightunsigned(xxhash64({}), 1)",
+    digest="shiftrightunsigned(xxhash64({salt}, {text}), 1)",
     seconds="unix_seconds(cast({} as timestamp))",
     nanoseconds="({} div 1000000000)",
     group="$1",
@@ -32,6 +32,8 @@ SETTINGS = {
     "spark.eventLog.enabled": "false",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
+    # Or every cached frame would have 200 partitions, however small it is.
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.sql.ansi.enabled": "false",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.legacy.parquet.nanosAsLong": "true",
@@ -59,6 +61,8 @@ def open_spark(master: str, scratch: Path) -> Iterator[Engine]:
                 f"later is installed. {reason}"
             ) from None
         with session:
+            # The setting quiets the driver as it starts. Only this call reaches the executors.
+            session.sparkContext.setLogLevel("OFF")
             yield Spark(session)
     finally:
         _stop_java()
@@ -78,7 +82,7 @@ class Spark:
 
     def __init__(self, session: SparkSession) -> None:
         self._session = session
-        self._salt = secrets.token_hex(8)
+        self._salt = secrets.randbits(63)
 
     def load(
         self, sources: Sequence[Source], prepare: Callable[[Frame], Frame], key: str

@@ -12,7 +12,8 @@ import shapely
 from numpy.typing import NDArray
 
 from landuse_core.errors import InputError
-from landuse_core.events.engine import Engine, Frame, fetch
+from landuse_core.events.counts import crowds
+from landuse_core.events.engine import Engine, Frame, distinct, fetch
 from landuse_core.ground import local_crs
 from landuse_core.read.polygons import project
 from landuse_core.read.towers import find_masts
@@ -90,10 +91,9 @@ def peopled_area(parts: list[Frame], step: float, crs: object, min_people: int) 
     """
     tile = [(nw.col(name) / STEPS_PER_TILE).floor() for name in SPOT]
     counts = pd.concat(
-        fetch(part.select("person", *tile).drop_nulls().unique().group_by(SPOT).agg(n=nw.len()))
-        for part in parts
+        fetch(crowds(part.select("person", *tile).drop_nulls(), SPOT, 1)) for part in parts
     )
-    people = counts.groupby(SPOT)["n"].sum()
+    people = counts.groupby(SPOT)["people"].sum()
     # A cell may lie across four tiles.
     corners = people[people >= math.ceil(min_people / 4)].index.to_frame().to_numpy()
     low, high = ((corners + side) * STEPS_PER_TILE * step for side in (0, 1))
@@ -115,7 +115,7 @@ def locate(
     engine: Engine, parts: list[Frame], places: Places, step: float, crs: object
 ) -> list[Frame]:
     """Give snapped records the `place` that holds them, and split them by it."""
-    spots = fetch(nw.concat([part.select(SPOT) for part in parts]).drop_nulls().unique())
+    spots = fetch(distinct(nw.concat(parts), *SPOT).drop_nulls())
     place = np.full(len(spots), -1, np.int32)
     for start in range(0, len(spots), POINTS_AT_ONCE):
         x, y = spots[start : start + POINTS_AT_ONCE].to_numpy().T * step

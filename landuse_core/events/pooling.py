@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from landuse_core.activity import DAY_TYPES, WEEK, Activity
-from landuse_core.events.counts import SLOT, channels, count_slots
-from landuse_core.events.engine import Engine, Frame, fetch
+from landuse_core.events.counts import DAYS, channels, count_slots, slot_number
+from landuse_core.events.engine import Engine, Frame
 from landuse_core.events.moments import hours_observed
 from landuse_core.events.places import Places
 from landuse_core.events.screening import Screened
@@ -40,35 +41,45 @@ def pool_records(
 
     def count(by: str) -> pd.DataFrame:
         counted = []
+        place, hour = nw.col("place"), nw.col("hour")
+        columns = {
+            "slot": slot_number(place, hour, nw.col(by)),
+            "place_hour": slot_number(place, hour, 0),
+            "duration": nw.when(nw.col("timed")).then("duration"),
+        }
         for number, part in enumerate(screened.parts):
             progress(number / len(screened.parts), f"Counting people by {by.replace('_', ' ')}")
-            columns = ["person", "place", "hour", "date", "kind", "timed", "duration"]
-            with engine.keep(part.select(*columns, day=nw.col(by))) as records:
-                counted.append(fetch(count_slots(records, options.min_people)))
-        return pd.concat(counted, ignore_index=True)
+            with engine.keep(part.select("person", "date", "kind", **columns)) as records:
+                counted.append(count_slots(engine, records, options.min_people))
+        return channels(pd.concat(counted), options.min_people)
 
     by = "day_type" if pool == "day-type" else "day"
     slots = count(by)
-    if pool == "auto":
-        worthwhile = slots["events"].sum() + WORTH_MERGING * screened.usable
-        if (
-            worthwhile < screened.usable
-            and (merged := count("day_type"))["events"].sum() > worthwhile
-        ):
+    worthwhile = slots["events"].sum() + WORTH_MERGING * screened.usable
+    if pool == "auto" and worthwhile < screened.usable:
+        merged = count("day_type")
+        if merged["events"].sum() > worthwhile:
             by, slots = "day_type", merged
 
     observed = hours_observed(screened.moments, by)
     if slots.empty:
         # The hours in which so few people were active are theirs, and are withheld too.
         observed[:] = 1
-    table = channels(slots, options.min_people).set_index(SLOT)
-    values = np.zeros((places, *observed.shape, table.shape[1]), np.float32)
-    values[tuple(slots[SLOT].to_numpy().T)] = table.to_numpy(np.float32)
+    activity = as_activity(slots, places, observed, tuple(options.weekend))
+    return Pooled(activity, int(slots["events"].sum()))
+
+
+def as_activity(
+    slots: pd.DataFrame, places: int, observed: NDArray[np.int32], weekend: tuple[str, ...]
+) -> Activity:
+    """Lay out the channels of numbered slots by place, day and hour, with `events` as a mean."""
+    values = np.zeros((places, *observed.shape, slots.shape[1]), np.float32)
+    place, hour, day = np.unravel_index(slots.index, (places, 24, DAYS))
+    values[place, day, hour] = slots
     values[..., 0] /= np.maximum(observed, 1)
     values[:, observed == 0] = np.nan
-    days = WEEK if by == "day" else DAY_TYPES
-    activity = Activity(values, days, tuple(table.columns), observed, tuple(options.weekend))
-    return Pooled(activity, int(slots["events"].sum()))
+    days = WEEK if len(observed) == len(WEEK) else DAY_TYPES
+    return Activity(values, days, tuple(slots.columns), observed, weekend)
 
 
 def tracks(engine: Engine, screened: Screened, places: Places) -> list[Frame]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from landuse_core.errors import InputError
 from landuse_core.events.counts import KINDS
-from landuse_core.events.engine import Engine, Frame, fetch
+from landuse_core.events.engine import Engine, Frame, distinct, fetch
 from landuse_core.events.loading import Loaded
 from landuse_core.events.moments import in_stray_hours, not_times, place_moments
 from landuse_core.events.report import describe_unusable
@@ -55,9 +55,9 @@ def screen(engine: Engine, loaded: Loaded, source: Source, options: ReadOptions)
     """Account for every row, and join the usable ones to their day, hour and kind."""
     records = nw.concat(loaded.parts)
     tally = _tally(records, source.name_of("time"))
-    distinct = tally.groupby(["moment", "stamp"], dropna=False, as_index=False)["records"].sum()
-    moments = place_moments(distinct, source.name_of("time"), options)
-    moments["records"] = distinct.dropna(subset="moment").set_index("moment")["records"]
+    by_moment = tally.groupby(["moment", "stamp"], dropna=False, as_index=False)["records"].sum()
+    moments = place_moments(by_moment, source.name_of("time"), options)
+    moments["records"] = by_moment.dropna(subset="moment").set_index("moment")["records"]
     in_range = moments[moments["in_range"]]
     recorded = in_range[~in_stray_hours(in_range)]
 
@@ -115,7 +115,7 @@ def _tally(records: Frame, time_column: str) -> pd.DataFrame:
 
 def _kinds(records: Frame, source: Source) -> tuple[pd.DataFrame, list[str]]:
     """Return each `written` type's `kind`, and whether its durations are `timed`."""
-    written = fetch(records.select(nw.col("kind").fill_null("")).unique().head(MAX_KINDS + 1))
+    written = fetch(distinct(records, "kind").head(MAX_KINDS + 1)).fillna("").drop_duplicates()
     if len(written) > MAX_KINDS:
         raise InputError(
             f"The type column has over {MAX_KINDS:,} different values, so it does not tell calls "
@@ -137,5 +137,7 @@ def _kinds(records: Frame, source: Source) -> tuple[pd.DataFrame, list[str]]:
 
 def kind_of(written: str) -> str:
     """Return which of `KINDS` a record's type is."""
-    matches = (kind for kind, words in KIND_PATTERNS.items() if re.search(words, written.lower()))
+    matches = (
+        kind for kind, words in KIND_PATTERNS.items() if re.search(words, written.strip().lower())
+    )
     return next(matches, "other")

@@ -111,7 +111,9 @@ def _place_masts(
     np.add.at(busy, KDTree(centres[hosts]).query(centres[city.active])[1], amounts)
     points = city.ground.shapes.iloc[hosts].centroid.to_crs(4326)
     ids = [f"T{number:05}" for number in range(count)]
-    return pd.DataFrame({"tower_id": ids, "lon": points.x, "lat": points.y}).round(6), busy
+    return pd.DataFrame(
+        {"tower_id": ids, "lon": points.x, "lat": points.y, "simulated": True}
+    ).round(6), busy
 
 
 def _settle(busy: NDArray[np.float64], count: int, rng: np.random.Generator) -> People:

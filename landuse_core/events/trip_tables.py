@@ -81,13 +81,12 @@ def describe_flows(flows: Flows) -> list[str]:
     """Say how many trips there were, and how many were withheld."""
     if not flows.in_departures:
         return ["No trips are shown: none of the cells has enough people leaving in any hour."]
-    notes = [
-        (
-            f"Found {flows.counted:,} trips. Withheld {1 - flows.in_departures / flows.counted:.1%} "
-            f"from the departures, and {1 - flows.in_pairs / flows.counted:.1%} from the table of "
-            "origins and destinations. Larger cells withhold less."
-        )
-    ]
+    from_ends, from_pairs = (1 - n / flows.counted for n in (flows.in_departures, flows.in_pairs))
+    account = (
+        f"Found {flows.counted:,} trips. Withheld {from_ends:.1%} from the departures, and "
+        f"{from_pairs:.1%} from the origin-destination table. Larger cells withhold less."
+    )
+    notes = [account]
     if homeless := flows.found - flows.counted:
         notes.append(f"Left out, as made by people with no home in the census: {homeless:,} trips.")
     return notes
