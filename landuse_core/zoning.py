@@ -16,6 +16,9 @@ from landuse_core.read.ids import clean_ids
 from landuse_core.read.labels import LEAST_COVER, dominant_area
 from landuse_core.result import Result
 
+Allowed = Mapping[str, Collection[str]]
+"""For each class, the plan's codes that allow it. A code that allows none is not compared."""
+
 CODE_WORDS = ("zon", "use", "code", "class", "type")
 
 
@@ -58,16 +61,9 @@ def planned_codes(city: City, plan: gpd.GeoDataFrame, column: str) -> pd.Series:
 
 
 def find_differences(
-    city: City, result: Result, planned: pd.Series, allowed: Mapping[str, Collection[str]]
+    city: City, result: Result, planned: pd.Series, allowed: Allowed
 ) -> Differences:
-    """Compare a map with a plan.
-
-    Args:
-        city: The city.
-        result: Its map.
-        planned: From `planned_codes`.
-        allowed: For each class, the codes that allow it. A code that allows none is not compared.
-    """
+    """Compare a map with the codes from `planned_codes`."""
     code, names = pd.factorize(planned.reindex(city.cells.index))
     # The extra row and column are for cells without a code or a class, whose position is -1.
     allows = np.zeros((len(names) + 1, len(result.classes) + 1), bool)

@@ -1,27 +1,21 @@
-"""A vector layer from the user's own computer."""
-
-from pathlib import Path
-from tempfile import TemporaryDirectory
+"""An upload box that gives a vector layer."""
 
 import geopandas as gpd
 import streamlit as st
 
 from landuse_core.read import read_layer
+from landuse_ui.importing.uploads import LAYERS, upload_box
 from landuse_ui.text import explained
-
-KINDS = ["gpkg", "geojson", "json", "zip", "parquet", "fgb"]
 
 
 def uploaded_layer(label: str, *, key: str) -> gpd.GeoDataFrame | None:
     """Offer an upload, and return its layer once there is one that can be read."""
-    file = st.file_uploader(label, KINDS, key=key, help="Zip a shapefile's parts together.")
-    if file is None:
-        return None
-    if st.session_state.get(f"{key} read", [None])[0] == file.file_id:
-        return st.session_state[f"{key} read"][1]
-    with explained(), TemporaryDirectory() as folder:
-        path = Path(folder, f"upload{Path(file.name).suffix}")
-        path.write_bytes(file.getbuffer())
-        st.session_state[f"{key} read"] = file.file_id, (layer := read_layer(path))
+    upload = upload_box(label, LAYERS, "Give a shapefile's parts together, or zipped.", key=key)
+    read, layer = st.session_state.get(f"{key} read", ("[]", None))
+    if read == repr(upload):
+        return layer
+    with explained(), upload.saved() as path:
+        layer = read_layer(path) if path else None
+        st.session_state[f"{key} read"] = repr(upload), layer
         return layer
     return None

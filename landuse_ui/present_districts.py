@@ -6,7 +6,11 @@ import streamlit as st
 
 from landuse_core.day_parts import DayPart
 from landuse_core.districts import boundary_layers, district_areas, name_columns
+from landuse_core.export.record import Record
+from landuse_core.export.snapshot import Snapshot
 from landuse_core.result import Result
+from landuse_core.settings import Settings
+from landuse_ui.downloads import download, name_for
 from landuse_ui.layer_upload import uploaded_layer
 from landuse_ui.present import show_shift
 from landuse_ui.workspace import Workspace
@@ -40,12 +44,29 @@ def show_districts(workspace: Workspace, result: Result, day: dict[DayPart, Resu
         selection_mode="single-row-required",
         key=f"districts {hash(tuple(areas.index))}",
     )
+    with left:
+        _offer_table(workspace, result.settings, boundaries, column)
     if day:
         name = areas.index[next(iter(picked.selection.rows), 0)]
         tables = {p: district_areas(workspace.city, r, boundaries, column) for p, r in day.items()}
         by_part = {part: each.loc[name] for part, each in tables.items() if name in each.index}
         with right:
             show_shift(workspace, by_part, f"{name} through the day", result.settings.day_part)
+
+
+def _offer_table(
+    workspace: Workspace, settings: Settings, boundaries: gpd.GeoDataFrame, column: str | None
+) -> None:
+    def make() -> bytes:
+        now = Snapshot.now(workspace.project)
+        (result,) = now.maps(settings, [settings.day_part])
+        areas = district_areas(now.city, result, boundaries, column).round(4)
+        table = areas.rename_axis(index="district", columns="label").stack()
+        record = Record.of(now.city, [result], content="districts", **now.origin)
+        return record.csv(table.reset_index(name="area_km2"))
+
+    name = name_for(workspace.city.name, "districts", settings.day_part, suffix=".csv")
+    download("Areas as CSV", make, name)
 
 
 def _choose_boundaries(workspace: Workspace) -> tuple[gpd.GeoDataFrame | None, str | None]:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import geopandas as gpd
@@ -10,10 +11,11 @@ import pandas as pd
 import streamlit as st
 
 from landuse_core.errors import InputError
+from landuse_core.export.snapshot import Snapshot
 from landuse_core.export.writing import write_differences
 from landuse_core.project.classes import standing_for
 from landuse_core.result import Result
-from landuse_core.zoning import Differences, code_columns, planned_codes
+from landuse_core.zoning import Allowed, code_columns, find_differences, planned_codes
 from landuse_ui.downloads import download, name_for, written
 from landuse_ui.layer_upload import uploaded_layer
 from landuse_ui.map import Paint, show_map
@@ -21,7 +23,7 @@ from landuse_ui.sidebar import bound
 from landuse_ui.text import explained, plain
 from landuse_ui.workspace import Workspace
 
-AGREES = "#CBD2DA"
+AGREES = "#9FB0A6"
 
 
 def offer_upload(workspace: Workspace, label: str) -> None:
@@ -44,9 +46,7 @@ def began_unmatched(workspace: Workspace) -> bool:
     return st.session_state.setdefault(f"unmatched {workspace.identity}", not _saved(workspace))
 
 
-def match_codes(
-    workspace: Workspace, plan: gpd.GeoDataFrame
-) -> tuple[pd.Series, dict[str, list[str]]]:
+def match_codes(workspace: Workspace, plan: gpd.GeoDataFrame) -> tuple[pd.Series, Allowed]:
     """Let the user say where each class is allowed. Return the cells' codes, and codes by class."""
     project, saved, columns = workspace.project, _saved(workspace), code_columns(plan)
     st.caption("For each land use, choose the codes that allow it. Other codes are not compared.")
@@ -75,14 +75,18 @@ def match_codes(
 
 
 def show_differences(
-    workspace: Workspace, result: Result, found: Differences, revision: int
+    workspace: Workspace, result: Result, planned: pd.Series, allowed: Allowed
 ) -> None:
     """Show how much differs, where, and the ranked list."""
+    with st.spinner("Comparing"):
+        found = find_differences(workspace.city, result, planned, allowed)
     places, colours = found.places, workspace.project.colours
     left, right = st.columns([5, 4])
     with right:
         with st.container(horizontal=True):
-            st.metric("Differs from the plan", f"{places['area_ha'].sum() / found.compared_ha:.0%}")
+            st.metric(
+                "Differs from the plan", f"{places['area_ha'].sum() / (found.compared_ha or 1):.0%}"
+            )
             st.metric("Compared", f"{found.compared_ha / 100:,.1f} km²")
             st.metric("Places", f"{len(places):,}")
         st.caption(
@@ -90,18 +94,7 @@ def show_differences(
             "map's mistake, so check it on the ground."
         )
         row = _ranking(places)
-        with st.container(horizontal=True):
-            for title, suffix in (("GeoPackage", ".gpkg"), ("CSV", ".csv")):
-                name = name_for(workspace.city.name, "zoning differences", suffix=suffix)
-                write = partial(
-                    write_differences,
-                    workspace.city,
-                    result,
-                    places,
-                    colours=colours,
-                    revision=revision,
-                )
-                download(title, partial(written, name, write), name, disabled=places.empty)
+        _offer_files(workspace, planned, allowed, disabled=places.empty)
     # No class name ends in a space, so none can take the place of "As planned ".
     codes = np.select([found.differs, found.compared], [result.codes, len(colours)], -1)
     paint = Paint.of(
@@ -117,6 +110,23 @@ def show_differences(
         show_map(
             workspace, paint, key="zoning", height="calc(100vh - 150px)", chosen=cell, visit=cell
         )
+
+
+def _offer_files(
+    workspace: Workspace, planned: pd.Series, allowed: Allowed, *, disabled: bool
+) -> None:
+    project, settings = workspace.project, workspace.settings
+
+    def write(path: Path) -> None:
+        now = Snapshot.now(project)
+        (result,) = now.maps(settings, [settings.day_part])
+        places = find_differences(now.city, result, planned, allowed).places
+        write_differences(now.city, result, places, path, colours=now.colours, **now.origin)
+
+    with st.container(horizontal=True):
+        for title, suffix in (("GeoPackage", ".gpkg"), ("CSV", ".csv")):
+            name = name_for(workspace.city.name, "zoning differences", suffix=suffix)
+            download(title, partial(written, name, write), name, disabled=disabled)
 
 
 def _ranking(places: gpd.GeoDataFrame) -> int | None:

@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from landuse_core.zoning import find_differences
 from landuse_ui import zoning
 from landuse_ui.frame import follow_labels, open_page
 
 with open_page("Zoning") as workspace:
-    revision = workspace.project.revision
     plan = workspace.project.layers("zoning").get("plan")
     if plan is None:
         st.subheader("Compare the map with the zoning plan", anchor=False)
@@ -27,7 +25,5 @@ with open_page("Zoning") as workspace:
         elif not any(allowed.values()):
             st.info("Match at least one code to a land use.")
         else:
-            with st.spinner("Comparing"):
-                found = find_differences(workspace.city, result, planned, allowed)
-            zoning.show_differences(workspace, result, found, revision)
+            zoning.show_differences(workspace, result, planned, allowed)
     follow_labels(workspace)

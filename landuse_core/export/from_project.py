@@ -8,7 +8,7 @@ import geopandas as gpd
 
 from landuse_core.day_parts import DayPart
 from landuse_core.errors import InputError
-from landuse_core.export.formats import format_of
+from landuse_core.export.formats import CONTENTS, format_of
 from landuse_core.export.reading import read_record
 from landuse_core.export.record import Record, fingerprint
 from landuse_core.export.replacing import PathLike
@@ -64,7 +64,8 @@ def rebuild(project: Project, earlier: PathLike, path: PathLike, **choices: Any)
             f"{project.path.name} does not give the map in {Path(earlier).name}. That was made "
             f"from another project, other activity or another version ({record.version})."
         )
-    content = choices.get("content", record.content)
+    # Differences from a plan and district tables come from a map of cells.
+    content = choices.get("content", record.content if record.content in CONTENTS else "cells")
     if content != "seeds" and not results:
         raise InputError(f"{Path(earlier).name} holds seeds, so there is no map to make again.")
     recorded = {

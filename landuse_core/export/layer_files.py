@@ -50,9 +50,7 @@ def write_csv(bundle: Bundle, path: Path) -> None:
         table[["lon", "lat"] if degrees else ["x", "y"]] = points.round(decimals)
     elif bundle.record.content != "seeds":
         table["wkt"] = shapely.to_wkt(shapes, decimals)
-    # A CSV has nowhere else to keep it, and a comment line would trip up most readers.
-    table[RECORD_KEY] = pd.Series([bundle.record.to_json()])
-    path.write_bytes(csv_bytes(table))
+    path.write_bytes(bundle.record.csv(table))
 
 
 def write_shapefiles(bundle: Bundle, path: Path) -> None:

@@ -17,6 +17,7 @@ from landuse_core.methods import get_method
 from landuse_core.project import LandUse
 from landuse_core.result import Result
 from landuse_core.settings import Settings
+from landuse_core.spreadsheet import csv_bytes
 
 RECORD_KEY = "landuse_record"
 
@@ -36,7 +37,7 @@ class Record:
         revision: The last entry of the project's label log that counted, if there is a project.
         classes: The project's classes then. Renaming and merging are not in the label log.
         scenario: The project's scenario, if one was chosen.
-        content: "cells", "zones", "buildings" or "seeds".
+        content: "cells", "zones", "buildings", "seeds", "differences" or "districts".
         crs: The one asked for, or None for the source's.
         min_zone_ha: Zones smaller than this joined a neighbour.
         short_names: The shapefile field names that the user chose.
@@ -86,6 +87,15 @@ class Record:
     def to_json(self) -> str:
         """Write the record as one line of ASCII."""
         return json.dumps(asdict(self))
+
+    def csv(self, table: pd.DataFrame) -> bytes:
+        """Write a table as a CSV with the record in its first row."""
+        # A CSV has nowhere else to keep it, and a comment line would trip up most readers.
+        return csv_bytes(self.flagged(table).assign(**{RECORD_KEY: pd.Series([self.to_json()])}))
+
+    def flagged(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Say on every row that the data is simulated, if it is."""
+        return table.assign(simulated=True) if self.simulated else table
 
     @property
     def stamp(self) -> str:

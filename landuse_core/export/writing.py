@@ -20,7 +20,7 @@ from landuse_core.export.replacing import PathLike, replacing
 from landuse_core.export.tables import building_table, cell_table, seed_table, share_fields
 from landuse_core.export.zones import zone_table
 from landuse_core.labels import Labels
-from landuse_core.palette import next_colour
+from landuse_core.palette import colour_for
 from landuse_core.result import Result
 
 
@@ -125,7 +125,7 @@ def _legend(classes: Iterable[str], given: Mapping[str, str] | None) -> dict[str
     known = dict(given or {})
     if bad := [c for c in known.values() if not re.fullmatch("#[0-9A-Fa-f]{6}", c)]:
         raise InputError(f"'{bad[0]}' is not a colour. Write it like #E69F00.")
-    return {str(name): known.setdefault(name, next_colour(known.values())) for name in classes}
+    return {str(c): known.setdefault(c, colour_for(str(c), known.values())) for c in classes}
 
 
 def _check(city: City, results: Sequence[Result]) -> None:
@@ -165,8 +165,7 @@ def _write(bundle: Bundle, path: Path, protect: Iterable[PathLike]) -> Record:
         if record.crs and not crs.equals(WGS84, ignore_axis_order=True):
             raise InputError(f"GeoJSON is always in EPSG:4326. For {crs.name}, use GeoPackage.")
         crs = WGS84
-    flag = {"simulated": True} if record.simulated else {}
-    bundle = replace(bundle, tables=[reproject(t, crs).assign(**flag) for t in bundle.tables])
+    bundle = replace(bundle, tables=[record.flagged(reproject(t, crs)) for t in bundle.tables])
     with replacing(path, protect) as draft:
         if draft.suffix == ".gpkg" and path.exists() and path.stat().st_size:
             copy_other_layers(path, draft, bundle)

@@ -4,9 +4,11 @@ from html import unescape
 import pytest
 
 import landuse_core as lu
+from landuse_core.assess.audit import answer, load_audit, start_audit
 from landuse_core.assess.summary import summarise
 from landuse_core.cli import main
 from landuse_core.export import read_record, write_report
+from landuse_core.project import Stroke
 from tests.cities import grid_city
 
 
@@ -50,3 +52,16 @@ def test_without_evidence_no_accuracy_is_claimed(tmp_path):
 def test_bad_choices_are_explained(project, tmp_path, name, choices, message):
     with pytest.raises(lu.InputError, match=message):
         write_report(project, tmp_path / name, **choices)
+
+
+def test_an_audit_of_the_map_gives_its_accuracy_and_true_areas(tmp_path):
+    city, truth = grid_city(noise=2)
+    project = lu.Project.create(tmp_path / "a.landuse", city, seeds=truth[::7])
+    start_audit(project, project.classify(), 30, random_state=0)
+    audit, ids = load_audit(project), {land_use.name: land_use.id for land_use in project.classes}
+    for cell in audit.waiting:
+        answer(project, audit, Stroke("North", role="audit"), cell, ids[truth[cell]])
+    write_report(project, tmp_path / "report.html")
+    words, shop = words_of(tmp_path / "report.html"), load_audit(project).class_areas().loc["shop"]
+    assert "a blind audit of 30" in words
+    assert "{value:.2f} ({low:.2f} to {high:.2f})".format(**shop) in words

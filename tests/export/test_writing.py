@@ -276,3 +276,8 @@ def test_bad_choices_are_explained_and_write_nothing(tmp_path, name, changes, me
     with pytest.raises(lu.InputError, match=message):
         write_map(CITY, path=tmp_path / name, **{"result": made_up(CITY)} | changes)
     assert not list(tmp_path.iterdir())
+
+
+def test_classes_that_are_numbers_keep_their_spelling(tmp_path):
+    write_map(CITY, made_up(CITY, [1, 20], codes=[0, 1] * 8), tmp_path / "a.parquet")
+    assert set(read_back(tmp_path / "a.parquet")["label"].dropna()) == {"1", "20"}
