@@ -150,7 +150,7 @@ def similar_cells(city: City, cell_id: str, day_part: DayPart = ALL_DAY) -> pd.S
 
 def _mask(city: City, cell_ids: Iterable[str]) -> NDArray[np.bool_]:
     """Mark the named cells among the active ones."""
-    names = pd.Index(cell_ids).astype(str)
+    names = pd.Index(list(cell_ids)).astype(str)
     cells = city.cells.index.get_indexer(names)
     if (cells < 0).any():
         raise InputError(f"Some cells are not in the city: {examples(names[cells < 0])}.")

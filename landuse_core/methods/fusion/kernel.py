@@ -76,8 +76,9 @@ def likeness(apart: Matrix) -> Matrix:
 
 def nearness(first: Views, second: Views, dtype: type[Any] = np.float64) -> Matrix:
     """Return the exponential correlation by distance on the map."""
+    # Single precision would lose a cell's width in the squares of a wide region's coordinates.
+    apart = distances(first.places / REACH_CELLS, second.places / REACH_CELLS).astype(dtype)
     # Past 50 reaches the result is as good as 0, and would soon be a slow subnormal number.
-    apart = distances(first.places / REACH_CELLS, second.places / REACH_CELLS, dtype)
     return np.exp(-np.minimum(apart, 50, out=apart), out=apart)
 
 

@@ -57,7 +57,7 @@ class Views:
     columns: NDArray[np.float32]
     view_of: NDArray[np.intp]
     names: tuple[str, ...]
-    detail: NDArray[np.float64]
+    detail: Block
     places: NDArray[np.float64]
     lots: NDArray[np.uint64]
 

@@ -8,6 +8,7 @@ import landuse_core as lu
 from landuse_core.classification import make_task
 from landuse_core.methods.fusion import METHOD, process, views
 from tests.cities import grid_city, real_city
+from tests.methods.trips import reordered
 
 
 def scattered(noise, side=24):
@@ -104,3 +105,23 @@ def test_on_helsinki_it_is_accurate_and_calibrated():
     right, probability = judged(city, truth, truth.sample(375, random_state=7))
     assert right.mean() > 0.89
     assert probability.mean() == pytest.approx(right.mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("hours", [1, 24])
+def test_a_tiny_city_and_a_class_for_every_seed(hours):
+    city, truth = grid_city(2)
+    values, observed = city.activity.values.copy(), city.activity.observed.copy()
+    values[:, :, hours:], observed[:, hours:] = np.nan, 0
+    city = replace(city, activity=replace(city.activity, values=values, observed=observed))
+    result = lu.classify(city, truth[:3] + truth.index[:3], "fusion")
+    assert result.probabilities.loc["c3"].sum() == pytest.approx(1)
+    assert result.confidence["c3"] < 0.7
+
+
+def test_row_order_does_not_matter_when_seeds_are_sampled_and_shared_out(monkeypatch):
+    monkeypatch.setattr(process, "MOST_IN_A_PROCESS", 60)
+    monkeypatch.setattr(process, "MOST_TO_LEARN_FROM", 40)
+    city, truth = scattered(noise=3)
+    shuffled = reordered(city, np.random.default_rng(0).permutation(len(truth)))
+    one, other = (lu.classify(c, truth[::4], "fusion").probabilities for c in (city, shuffled))
+    np.testing.assert_allclose(one, other.loc[one.index], atol=0.02)
