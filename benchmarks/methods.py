@@ -9,30 +9,26 @@ Usage: LANDUSE_REAL_DATA=DIR python -m benchmarks.methods
 import numpy as np
 
 import landuse_core as lu
+from benchmarks.splits import CITIES, splits, truth_of
 from landuse_core.assess.compare import compare
 from landuse_core.methods import METHODS, get_method
-from tests.cities import real_city, real_data
+from tests.cities import real_data
 
-CITIES = ("milan", "trento", "singapore", "helsinki")
 SHARES = (0.05, 0.7)
-TEST_SHARE = 0.3
 
 
 def accuracies(city, truth, share, **keywords):
     """Return each method's mean accuracy, and the baseline's under None."""
-    truth = truth[truth.index.isin(city.cells.index[city.active])]
-    cut, runs = round(TEST_SHARE * len(truth)), []
-    for repeat in range(3 if len(truth) > 1000 else 20):
-        shuffled = truth.iloc[np.random.default_rng(repeat).permutation(len(truth))]
-        seeds = shuffled[cut:][: round(share * len(truth))]
-        found = compare(city, seeds, reference=shuffled[:cut], **keywords)
+    runs = []
+    for pool, test in splits(truth):
+        found = compare(city, pool[: round(share * len(truth))], reference=test, **keywords)
         runs.append({None: found.baseline, **found.table["accuracy"]})
     return {name: np.mean([run[name] for run in runs]) for name in runs[0]}
 
 
 def main():
     """Print the table, and then the trip patterns on Singapore's origin-destination table."""
-    columns = [[accuracies(*real_city(name), share) for share in SHARES] for name in CITIES]
+    columns = [[accuracies(*truth_of(name), share) for share in SHARES] for name in CITIES]
     print("| 5% / 70% labelled |", " | ".join(name.title() for name in CITIES), "|")
     print("|---" * (len(CITIES) + 1) + "|")
     for name in [None, *METHODS]:
@@ -47,7 +43,7 @@ def main():
     print("\nTrip patterns on Singapore's trips, 70% labelled")
     for options in ({}, {"days": "weekday"}, {"linkage": "ward"}):
         keywords = {"methods": ["trip-patterns"], "options": {"trip-patterns": options}}
-        found = accuracies(city, real_city("singapore")[1], SHARES[-1], **keywords)
+        found = accuracies(city, truth_of("singapore")[1], SHARES[-1], **keywords)
         print(f"{options or 'defaults'}: {found['trip-patterns']:.3f} against {found[None]:.3f}")
 
 

@@ -15,10 +15,10 @@ import pandas as pd
 
 import landuse_core as lu
 from landuse_core.classification import make_task
-from landuse_core.methods.samplid import classify_several
 from landuse_core.methods.samplid.baselines import cluster_baselines
 from landuse_core.methods.samplid.diagnostics import difference, fold_accuracies, seed_values
 from landuse_core.methods.samplid.model import Model
+from landuse_core.methods.samplid.several_uses import classify_several
 from tests.cities import real_city, real_data
 
 TOLERANCE = 0.002

@@ -7,10 +7,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import landuse_core as lu
 from landuse_core.classification import make_task
-from landuse_core.methods.samplid import classify_several, sample_cells
 from landuse_core.methods.samplid.baselines import cluster_baselines, matched_accuracy
 from landuse_core.methods.samplid.diagnostics import difference, fold_accuracies
 from landuse_core.methods.samplid.model import Model
+from landuse_core.methods.samplid.sampling import sample_cells
+from landuse_core.methods.samplid.several_uses import classify_several
 from tests.cities import grid_city, real_city, real_data
 
 CITY, TRUTH = grid_city(noise=1.5)

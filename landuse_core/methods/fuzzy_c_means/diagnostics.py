@@ -106,13 +106,18 @@ def diagnose(
             "Pattern, volume or both",
             f"{FOLDS}-fold accuracy on the seeds. {baseline_note(task)} {OPTIMISTIC}",
             compared,
-            *("bar", "information", "accuracy", "pattern"),
+            kind="bar",
+            x="information",
+            y="accuracy",
+            series="pattern",
         ),
         Diagnostic(
             "Weight of volume (β)",
             f"Seeds nearer to another class's centre than to their own. The map uses β = {beta:g}.",
             errors.reset_index(name="error rate"),
-            *("line", "beta", "error rate"),
+            kind="line",
+            x="beta",
+            y="error rate",
         ),
         Diagnostic(
             "Number of clusters",
@@ -121,7 +126,9 @@ def diagnose(
             np.log10(validity[np.isfinite(validity) & (validity > 0)])
             .rename_axis("clusters")
             .reset_index(name="Xie-Beni index (log10)"),
-            *("line", "clusters", "Xie-Beni index (log10)"),
+            kind="line",
+            x="clusters",
+            y="Xie-Beni index (log10)",
         ),
         *_errors(task, held_out(task, model), mix),
     ]
@@ -148,13 +155,18 @@ def _errors(task: Task, seeds: pd.DataFrame, mix: pd.DataFrame | None) -> list[D
             "Membership threshold",
             "A higher threshold leaves the doubtful cells unclassified.",
             thresholds,
-            *("line", "threshold", "share", "measure"),
+            kind="line",
+            x="threshold",
+            y="share",
+            series="measure",
         ),
         Diagnostic(
             "Error against mixed use",
             f"Each held-out seed's error, by the entropy of the uses {where}.",
             error_by(wrong, land_use_entropy(task, mix)),
-            *("line", "land-use entropy", "error rate"),
+            kind="line",
+            x="land-use entropy",
+            y="error rate",
         ),
     ]
     title = "Error against tower density"

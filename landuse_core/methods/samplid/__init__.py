@@ -8,10 +8,6 @@ from landuse_core.methods.hourly import CHANNEL_OPTION
 from landuse_core.methods.interface import Method, Option, Task, Votes
 from landuse_core.methods.samplid.diagnostics import diagnose, tune
 from landuse_core.methods.samplid.model import Model, day_choices
-from landuse_core.methods.samplid.sampling import sample_cells
-from landuse_core.methods.samplid.several_uses import classify_several
-
-__all__ = ["METHOD", "classify_several", "sample_cells"]
 
 
 def run(task: Task, **options: Any) -> Votes:

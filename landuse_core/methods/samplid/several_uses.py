@@ -14,6 +14,7 @@ from landuse_core.limits import MAX_CLASSES
 from landuse_core.methods import get_method
 from landuse_core.methods.samplid.model import Model
 from landuse_core.read.files import naming
+from landuse_core.read.locating import cells_of
 
 FOLDS = 10
 
@@ -77,8 +78,6 @@ def classify_several(
 
 
 def _checked(labels: pd.DataFrame, city: City) -> pd.DataFrame:
-    from landuse_core.read.locating import cells_of  # the readers are slow to import
-
     if "cell_id" not in labels or not 2 <= labels.shape[1] - 1 <= MAX_CLASSES:
         raise InputError(
             f"The table of uses needs a cell_id column and 2 to {MAX_CLASSES} columns of 0 and 1, "

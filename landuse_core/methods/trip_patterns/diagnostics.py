@@ -68,14 +68,20 @@ def diagnose(task: Task, *, progress: Progress = quietly, **options: Any) -> lis
             "Accuracy by number of neighbours",
             f"The mean of {REPEATS} random 70/30 splits. {baseline_note(task)} {OPTIMISTIC}",
             own,
-            *("line", "k", "accuracy", "weighting"),
+            kind="line",
+            x="k",
+            y="accuracy",
+            series="weighting",
         ),
         Diagnostic(
             "Accuracy by linkage and days",
             "Each at its best k and weighting. Dunn's index, the default choice, "
             "favours splitting off a few odd zones: tuning may find a more accurate one.",
             scores.groupby(["linkage", "days"], sort=False, as_index=False)["accuracy"].max(),
-            *("bar", "linkage", "accuracy", "days"),
+            kind="bar",
+            x="linkage",
+            y="accuracy",
+            series="days",
         ),
         Diagnostic(
             "Choice of linkage",
