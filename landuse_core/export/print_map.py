@@ -137,9 +137,9 @@ def _legend(figure: Figure, bundle: Bundle, areas: pd.Series, part: str) -> None
         entries.append(("Unclassified", UNCLASSIFIED, areas[""]))
     swatches = [Patch(color=colour) for _, colour, _ in entries]
     total = areas.sum() or 1
-    size, most_lines = (11, 2) if len(entries) <= 14 else (max(5.5, 160 / len(entries)), 1)
+    size, most_lines = (10, 2) if len(entries) <= 14 else (min(10, max(5.5, 250 / len(entries))), 1)
     labels = [
-        f"{textwrap.fill(name, int(220 / size), max_lines=most_lines, placeholder='…')}  "
+        f"{textwrap.fill(name, int(240 / size), max_lines=most_lines, placeholder='…')}  "
         f"{area / total:.0%}"
         for name, _, area in entries
     ]

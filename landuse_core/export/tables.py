@@ -22,7 +22,7 @@ def cell_table(city: City, result: Result) -> gpd.GeoDataFrame:
     """Return a row for every cell, classified or not."""
     table = pd.DataFrame(
         {
-            "label": result.labels.astype("str"),
+            "label": result.labels.cat.rename_categories(str).astype("str"),
             "confidence": result.confidence.round(6),
             "iteration": result.iteration,
             "is_seed": result.is_seed,
@@ -40,6 +40,7 @@ def building_table(
     if footprints is None:
         raise InputError("There are no building footprints. Give a layer of them (--buildings).")
     carried = carry(city, result, footprints).buildings.reset_index(drop=True)
+    carried["label"] = carried["label"].cat.rename_categories(str)
     table = carried[["cell_id", "label", "confidence", "area_m2"]]
     table = table.astype({"cell_id": "str", "label": "str"}).round({"confidence": 6, "area_m2": 2})
     own = footprints.drop(columns=footprints.active_geometry_name).reset_index(drop=True)
