@@ -20,7 +20,7 @@ def read_cells(
     """Return valid polygons by cell_id, and notes on any that were repaired.
 
     Args:
-        source: A layer of polygons. Of its other columns, only `name` and `towers` are kept.
+        source: A layer of polygons. Only its columns `name`, `towers` and `simulated` are kept.
         crs: For a layer that names none.
         column: The id column's name in the activity, which is tried here first.
         ids: The activity's ids. Failing a name, the column that holds most of them is the id.
@@ -38,6 +38,8 @@ def read_cells(
     kept = {"name": layer["name"].astype("str").array} if "name" in layer else {}
     if "towers" in layer and pd.api.types.is_integer_dtype(layer["towers"]):
         kept["towers"] = layer["towers"].array
+    if "simulated" in layer and layer["simulated"].eq(True).any():
+        kept["simulated"] = True
     cells = gpd.GeoDataFrame(kept, index, geometry=shapes)
     repaired = index[shapes.array != given.array] if not given.is_valid.all() else []
     if not len(repaired):

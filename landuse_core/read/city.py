@@ -12,11 +12,12 @@ import pandas as pd
 from landuse_core.city import City
 from landuse_core.errors import InputError, examples
 from landuse_core.progress import Progress, quietly
-from landuse_core.read import findings, grids, placing
+from landuse_core.read import findings, grids
 from landuse_core.read.area import StudyArea, read_area
 from landuse_core.read.columns import plain
 from landuse_core.read.files import Source, name_of, naming
 from landuse_core.read.layouts import Layout, holds_records, recognise
+from landuse_core.read.matching import by_id
 from landuse_core.read.options import ReadOptions
 from landuse_core.read.rows import tally_tables
 from landuse_core.read.tables import TABLE_SUFFIXES, Table, open_tables
@@ -34,7 +35,7 @@ def read_city(
     layout: str | None = None,
     *,
     towers: Source | None = None,
-    trips: Source | bool = False,
+    trips: Source | bool | None = None,
     census: Source | None = None,
     study_area: Source | None = None,
     mask: Source | None = None,
@@ -70,14 +71,15 @@ def read_city(
         [] if activity is None else activity if isinstance(activity, list | tuple) else [activity]
     )
     sources = _in_folders(given, beside=[cells, towers, trips, census, study_area, mask])
+    trip_table = None if isinstance(trips, bool) else trips
     if _are_records(sources, chosen):
-        if not isinstance(trips, bool) or any(isinstance(each, pd.DataFrame) for each in given):
+        if trip_table is not None or any(isinstance(each, pd.DataFrame) for each in given):
             raise InputError("Give raw records as files, and without a table of trips.")
         from landuse_core.events import read_records
 
         pooled = read_records(
-            given, chosen, cells=cells, towers=towers, area=area, trips=trips, census=census,
-            progress=progress,
+            given, chosen, cells=cells, towers=towers, area=area, trips=trips is True,
+            census=census, progress=progress,
         )  # fmt: skip
         if pooled.report.everything_withheld:
             raise InputError(" ".join(pooled.report.notes))
@@ -86,14 +88,20 @@ def read_city(
         raise InputError("Trips can only be found, and expanded to a census, from raw records.")
     else:
         tables, notes = _lay_out(sources, chosen)
-        if trips is not False:
-            tables += _lay_out([trips], replace(chosen, layout="trips", channels=()))[0]
+        if trip_table is not None:
+            tables += _lay_out([trip_table], replace(chosen, layout="trips", channels=()))[0]
         city = _assemble(tables, cells, towers, area, chosen, progress)
         city = replace(city, notes=(*notes, *city.notes))
     if chosen.drop_silent:
         city = _without_silent_cells(city)
     progress(1, "Done")
-    return replace(city, name=name, credit=credit, notes=(*city.notes, *findings.coverage(city)))
+    return replace(
+        city,
+        name=name,
+        credit=credit,
+        simulated="simulated" in city.cells,
+        notes=(*city.notes, *findings.coverage(city)),
+    )
 
 
 def _in_folders(given: Sequence[Source], beside: list[object]) -> list[Source]:
@@ -164,8 +172,8 @@ def _assemble(
 ) -> City:
     if not tables:
         raise InputError("There is no activity to read. Give at least one table.")
-    found = {plain(measure.channel) for _, layout in tables for measure in layout.measures}
-    if absent := [name for name in options.channels if plain(name) not in found]:
+    channels = {plain(measure.channel) for _, layout in tables for measure in layout.measures}
+    if absent := [name for name in options.channels if plain(name) not in channels]:
         raise InputError(f"No table has the channel {examples(absent)}.")
     kind, size = grids.parse_grid(options.grid) if options.grid else ("h3", None)
     first = tables[0][1]
@@ -184,9 +192,11 @@ def _assemble(
     notes += findings.missing_hours(tally)
     progress(READING_SHARE, "Placing the activity on the cells")
     if per_tower:
-        shapes, activity, found = placing.from_towers(tally, first, cells, towers, area, options)
+        from landuse_core.read.placing import from_towers  # SciPy is slow to import.
+
+        shapes, activity, found = from_towers(tally, first, cells, towers, area, options)
     else:
-        shapes, activity, found = placing.by_id(tally, first, cells, area, options)
+        shapes, activity, found = by_id(tally, first, cells, area, options)
     if activity.silent.all():
         raise InputError(" ".join(["No cell has any activity above zero.", *notes, *found]))
     return City(shapes, activity, notes=(*notes, *found))

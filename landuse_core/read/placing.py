@@ -1,4 +1,4 @@
-"""A tally onto cells: by id, or from towers."""
+"""A tally onto cells, from towers."""
 
 from dataclasses import replace
 
@@ -7,41 +7,18 @@ import numpy as np
 import pandas as pd
 
 from landuse_core.activity import Activity
-from landuse_core.errors import InputError, examples
+from landuse_core.errors import examples
 from landuse_core.read import grids, towers
 from landuse_core.read.area import StudyArea
 from landuse_core.read.cells import read_cells
 from landuse_core.read.files import Source
 from landuse_core.read.findings import unmatched_ids
 from landuse_core.read.layouts import Layout
+from landuse_core.read.matching import Placed
 from landuse_core.read.options import ReadOptions
 from landuse_core.read.polygons import read_polygons
 from landuse_core.read.reader import POSITION_SEPARATOR
 from landuse_core.read.tally import Tally
-
-Placed = tuple[gpd.GeoDataFrame, Activity, list[str]]
-
-
-def by_id(
-    tally: Tally, layout: Layout, cells: Source | None, area: StudyArea, options: ReadOptions
-) -> Placed:
-    """Give each cell the activity that carries its id."""
-    kind = grids.parse_grid(options.grid)[0] if options.grid else "h3"
-    if cells is not None:
-        column = layout.keys.get("cell") or layout.keys.get("tower")
-        shapes, notes = read_cells(cells, options.crs, column, list(tally.ids))
-        if options.grid and kind != "square":
-            shapes = shapes.rename(index=lambda text: grids.standard_id(text, kind) or text)
-        notes += unmatched_ids(tally, shapes.index, "cells")
-    elif kind != "square" and (options.grid or grids.standard_id(next(iter(tally.ids)), kind)):
-        shapes, notes = grids.cells_from_ids(tally.ids, kind), []
-    else:
-        raise InputError(
-            f"Nothing says where ids such as {examples(tally.ids)} lie. Give a file of cells or "
-            "of towers, or the grid h3 or geohash if they are such ids."
-        )
-    shapes, clipped = area.clip(shapes)
-    return shapes, tally.activity(shapes.index, tuple(options.weekend)), notes + clipped
 
 
 def from_towers(
@@ -56,10 +33,8 @@ def from_towers(
     if positions is None:
         # The rows carry coordinates, which the tally took as their ids.
         ids = pd.Series(list(tally.ids))
-        positions = ids.str.split(POSITION_SEPARATOR, expand=True).set_axis(
-            list(layout.position), axis=1
-        )
-        positions["tower_id"] = ids
+        coordinates = ids.str.split(POSITION_SEPARATOR, expand=True)
+        positions = coordinates.set_axis(list(layout.position), axis=1).assign(tower_id=ids)
     points = towers.read_towers(
         positions, options.crs, layout.keys.get("tower") or layout.keys.get("cell")
     )

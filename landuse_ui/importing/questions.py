@@ -12,7 +12,7 @@ from landuse_core.read.options import ReadOptions
 from landuse_ui.importing.preview import Look
 
 GRIDS = {
-    None: "The file of cells, or each tower's own area",
+    None: "The file's, or one per tower",
     "h3": "The ids are H3 cells",
     "geohash": "The ids are geohashes",
     "h3:": "Make H3 hexagons",

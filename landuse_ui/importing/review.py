@@ -37,10 +37,10 @@ def show_city(workspace: Workspace, city: City) -> None:
     index = pd.MultiIndex.from_product(
         [map(str.capitalize, DAY_TYPES), range(24)], names=["Day", "Hour"]
     )
+    right.markdown("**The city's daily rhythm**")
     right.vega_lite_chart(
         by_hour.set_axis(index).rename("Activity").reset_index(),
         {
-            "title": "The city's daily rhythm",
             "mark": {"type": "line", "point": {"size": 12}, "tooltip": True},
             "encoding": {
                 "x": {
@@ -60,7 +60,7 @@ def show_city(workspace: Workspace, city: City) -> None:
                 },
             },
         },
-        height=MAP_PX,
+        height=MAP_PX - 40,
     )
 
 

@@ -159,3 +159,8 @@ def test_a_shapefile_without_its_parts_and_a_file_of_several_layers_are_refused(
         squares().to_file(tmp_path / "c.gpkg", layer=layer)
     with pytest.raises(lu.InputError, match="2 layers"):
         read_layer(tmp_path / "c.gpkg")
+
+
+def test_cells_marked_as_simulated_make_a_simulated_city():
+    assert lu.read_city(squares().assign(simulated=True), calls("a")).simulated
+    assert not lu.read_city(squares().assign(simulated=False), calls("a")).simulated
