@@ -15,6 +15,7 @@ import psutil
 import landuse_core as lu
 from landuse_ui.frame import PAGES
 from tests.browser.dashboard import chromium, dashboard, new_tab, on_screen, settle, wait_for_map
+from tests.browser.test_import import upload
 from tests.cities import real_city
 
 STOPWATCH = """() => {
@@ -34,6 +35,16 @@ STOPWATCH = """() => {
 }"""
 CONTENT = """() => [...document.querySelectorAll('[data-testid=stMain] [data-stale=false]')]
     .some((element) => !element.closest('.st-key-navigation') && element.offsetHeight > 0)"""
+
+# The page, its tab, the button, and what shows when the job is done.
+LONG_JOBS = {
+    "import": ("Import", None, "Read the files", "text=Create the project"),
+    "sweep": ("What_if", "Smoothing", "Try every setting", ".vega-embed"),
+    "compare": ("Compare", None, "Compare the methods", ".lu-map"),
+    "export gpkg": ("Export", None, "Make the file", "[data-testid=stDownloadButton]"),
+    "report": ("Export", "Report", "Make the report", "[data-testid=stDownloadButton]"),
+    "audit": ("Audit", None, "Start the audit", ".lu-prompt"),
+}
 
 
 def make_project(name, folder):
@@ -62,8 +73,8 @@ def spread(times_ms):
     return "{:.0f} ms (95%: {:.0f})".format(*np.percentile(times_ms, [50, 95]))
 
 
-def measure(project, rounds=30):
-    """Yield each thing timed, with its figure."""
+def measure(project, rounds=30, files=None):
+    """Yield each thing timed, with its figure. With a folder of tidy files, time long jobs too."""
     with chromium() as browser:
         tab, received = new_tab(browser), []
         tab.on("websocket", lambda ws: ws.on("framereceived", lambda f: received.append(len(f))))
@@ -76,11 +87,11 @@ def measure(project, rounds=30):
             tab.wait_for_selector(".lu-toolbar button")
             wait_for_map(tab)
             yield from _labelling(tab, project, received, rounds)
+            yield "server memory after labelling", _memory(server)
             yield from _pages(tab)
-            yield (
-                "server memory",
-                f"{psutil.Process(server.process.pid).memory_info().rss >> 20} MB",
-            )
+            if files:
+                yield from _long_jobs(tab, server, files)
+            yield "server memory at the end", _memory(server)
 
 
 def _labelling(tab, project, received, rounds):
@@ -124,6 +135,28 @@ def _pages(tab):
         first = time.perf_counter() - start
         settle(tab)
         yield f"{page} page", f"{first:.2f} s, complete in {time.perf_counter() - start:.2f} s"
+
+
+def _long_jobs(tab, server, files):
+    tab.set_default_timeout(30 * 60_000)
+    for name, (page, heading, button, result) in LONG_JOBS.items():
+        tab.goto(f"{server.url}/{page}")
+        if heading:
+            tab.get_by_role("tab", name=heading).click()
+        if page == "Import":
+            for box, file in (("Cells", "cells.gpkg"), ("Activity", "activity.parquet")):
+                upload(tab, box, files / file, then=file[-7:])
+        tab.get_by_role("button", name=button).wait_for()
+        settle(tab)
+        start = time.perf_counter()
+        tab.get_by_role("button", name=button).click()
+        tab.locator(result).first.wait_for()
+        settle(tab)
+        yield name, f"{time.perf_counter() - start:.2f} s"
+
+
+def _memory(server):
+    return f"{psutil.Process(server.process.pid).memory_info().rss >> 20} MB"
 
 
 if __name__ == "__main__":

@@ -61,7 +61,8 @@ class Activity:
             times = (self.observed[day, :, None] * recorded).astype(np.float32)
             total += np.where(recorded, self.values[:, day], 0) * times
             weight += times
-        return total / np.where(weight > 0, weight, np.float32("nan"))
+        total /= np.where(weight > 0, weight, np.nan)
+        return total
 
     @cached_property
     def by_day_type(self) -> NDArray[np.float32]:
@@ -71,4 +72,4 @@ class Activity:
     @cached_property
     def silent(self) -> NDArray[np.bool_]:
         """Which cells show no activity at all."""
-        return ~(self.by_day_type[..., self.amounts] > 0).any(axis=(1, 2, 3))
+        return np.logical_not((self.by_day_type[..., self.amounts] > 0).any(axis=(1, 2, 3)))

@@ -83,7 +83,10 @@ def follow_labels(workspace: Workspace) -> None:
 
 def _open_project(user: sign_in.User, *, bare: bool) -> Workspace:
     projects = catalogue.available()
-    name = st.session_state.get("project") or st.query_params.get("project") or next(iter(projects))
+    if (linked := st.query_params.get("project")) and linked != st.session_state.get("linked"):
+        st.session_state["project"] = linked
+    name = st.session_state.get("project") or next(iter(projects))
+    st.session_state["linked"] = linked
     if not bare:
         names = [*projects] if name in projects else [name, *projects]
 
@@ -95,8 +98,8 @@ def _open_project(user: sign_in.User, *, bare: bool) -> Workspace:
         show_error(ProjectError(f"There is no project called '{name}' here. Choose another."))
         st.stop()
     st.session_state["project"] = name
-    if st.query_params.get("project") != name:
-        st.query_params["project"] = name
+    if linked != name:
+        st.query_params["project"] = st.session_state["linked"] = name
     project = catalogue.shared(projects[name])
     return Workspace(project if user.can_write else project.read_only(), user)
 

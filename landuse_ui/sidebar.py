@@ -110,7 +110,8 @@ def _option(workspace: Workspace, option: Option) -> None:
         workspace.use(replace(workspace.settings, options=options))
 
     value = option.check(settings.options.get(option.name), city)
-    common = bound(f"option {settings.method} {option.name}", value, change) | {"help": option.help}
+    common = bound(f"option {settings.method} {option.name}", value, change)
+    common["help"] = option.help
     if option.choices:
         choices = dict.fromkeys([option.default, *option.choices(city)])
         st.selectbox(option.title, choices, format_func=lambda c: c or AUTOMATIC, **common)

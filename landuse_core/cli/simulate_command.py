@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
     simulation = simulate_city(args.cells, args.random_state)
     args.out.mkdir(parents=True, exist_ok=True)
     cells, activity, truth, seeds = (args.out / name for name in FILES)
-    simulation.city.cells.to_file(cells)
+    simulation.city.cells.assign(simulated=True).to_file(cells)
     simulation.city.profiles().to_parquet(activity, index=False)
     simulation.truth.to_csv(truth, index=False)
     simulation.seeds.to_csv(seeds, index=False)

@@ -14,6 +14,7 @@ from landuse_ui.text import explained, plain
 from landuse_ui.workspace import Workspace
 
 MAP_KEY = "label map"
+MODES = ("Guided", "Free")
 LAND_USE, UNCERTAINTY, ALIKE = "Land use", "Uncertainty", "Cells like the chosen one"
 # A project with fewer seeds than this opens in guided mode.
 NEW_PROJECT_SEEDS = 10
@@ -63,18 +64,17 @@ def _mode(workspace: Workspace) -> str:
     key = f"mode {workspace.identity}"
     if key not in st.session_state:
         new = len(workspace.project.seeds()) < NEW_PROJECT_SEEDS
-        st.session_state[key] = st.query_params.get("mode") or ("Guided" if new else "Free")
-        if st.session_state[key] != "Guided":
-            st.session_state[key] = "Free"
-    mode = st.segmented_control(
+        linked = st.query_params.get("mode")
+        st.session_state[key] = linked if linked in MODES else "Guided" if new else "Free"
+    st.segmented_control(
         "Mode",
-        ["Guided", "Free"],
+        MODES,
         required=True,
         key=key,
         label_visibility="collapsed",
         persist_state="session",
     )
-    if st.query_params.get("mode") != mode:
+    if st.query_params.get("mode") != (mode := st.session_state[key]):
         st.query_params["mode"] = mode
     return mode
 

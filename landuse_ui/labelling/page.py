@@ -52,7 +52,9 @@ def label_cells(workspace: Workspace, *, margin_px: int) -> None:
 def has_news(workspace: Workspace) -> bool:
     """Say whether others have labelled, or background work has finished, since the last drawing."""
     session = session_of(workspace)
-    panel_job = {"Progress": "learning", "Check": "doubts"}.get(st.session_state.get("panel shown"))
+    panel_job = {"Progress": "learning", "Check": "doubts"}.get(
+        st.session_state.get("panel shown", "")
+    )
     if session.question != workspace.question():
         return True
     if job("classify").has_news or (panel_job and job(panel_job).has_news):

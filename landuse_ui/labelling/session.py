@@ -64,7 +64,7 @@ class Session:
         if not before or not alike or before.cell_ids is not result.cell_ids:
             self.changed = None
         elif before.shares is not result.shares:
-            self.changed = np.count_nonzero(before.codes != result.codes)
+            self.changed = int((before.codes != result.codes).sum())
         return result, True
 
     def ask(self, workspace: Workspace, result: Result) -> Suggestion | None:

@@ -130,7 +130,7 @@ def _parcel() -> ComponentRenderer:
 @cache
 def _code() -> ComponentRenderer:
     """Load the deck.gl bundle that pydeck ships, which sets `globalThis.deck`, and our scripts."""
-    deck = distribution("pydeck").locate_file(DECK_BUNDLE).read_text(encoding="utf-8")
+    deck = Path(str(distribution("pydeck").locate_file(DECK_BUNDLE))).read_text(encoding="utf-8")
     ours = [(HERE / "js" / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS]
     script = "\n;\n".join([deck, *ours])
     return st.components.v2.component("landuse_code", js=script, isolate_styles=False)

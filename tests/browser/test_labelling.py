@@ -234,3 +234,20 @@ def test_the_first_screen_is_the_simulated_city_and_every_page_opens_cold(tab, s
         expect(tab.get_by_text(re.compile("simulated", re.IGNORECASE)).first).to_be_visible()
         settle(tab)
         expect(tab.get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
+def test_the_open_project_follows_the_link_the_picker_and_a_reload(tab, serve, projects_folder):
+    for name, side in (("small", 3), ("large", 4)):
+        lu.Project.create(projects_folder / f"{name}.landuse", grid_city(side)[0])
+    url = serve().url
+    for name, cells in (("small", 9), ("large", 16)):
+        tab.goto(f"{url}/?project={name}")
+        expect(tab.get_by_text(f"{cells} cells, of which")).to_be_visible()
+    tab.get_by_role("combobox", name="Project").fill("small")
+    tab.get_by_role("option", name="small").click()
+    expect(tab.get_by_text("9 cells, of which")).to_be_visible()
+    tab.get_by_role("link", name="Label", exact=True).click()
+    tab.wait_for_url("**/Label?*project=small*")
+    tab.reload()
+    wait_for_map(tab)
+    assert len(shown(tab)[0]) == 9
