@@ -5,25 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from landuse_core.cli.arguments import show_progress
-from landuse_core.cli.read_arguments import _pair as pair
+from landuse_core.cli.read_arguments import _FILES, _WORDS, _pair
 
-_FILES = {
-    "towers": "tower_id, lon and lat, where records name a tower",
-    "cells": "polygons to count in; without them a grid is made",
-    "study_area": "polygons outside which cells are left out",
-    "mask": "polygons, such as water, inside which cells are left out",
-    "census": "cell_id and population, to expand trips to",
-}
-_WORDS = {
+_FOR_TABLES = {"decimal", "layout", "channels"}
+OPTIONS = {name: flag for name, flag in _WORDS.items() if name not in _FOR_TABLES} | {
     "grid": ("GRID", "h3:9 (the default), geohash:6 or square:250; h3 or geohash for such ids"),
-    "spread": ("HOW", "how tower counts reach cells: area (the default) or idw"),
-    "crs": ("CODE", "for coordinates whose file does not say, such as EPSG:32632"),
-    "timezone": ("TZ", "the city's, such as Europe/Rome; times in UTC need it"),
-    "weekend": ("DAYS", "default: sat,sun"),
-    "holidays": ("DATES", "dates that count as the weekend's last day, with commas between"),
-    "start": ("DATE", "the first date to use, like 2024-03-25"),
-    "end": ("DATE", "the last date to use"),
-    "date_order": ("ORDER", "dmy or mdy, where the dates do not tell"),
     "pool": ("HOW", "day, day-type, or auto (the default): by day unless that withholds far more"),
     "spark": ("MASTER", "run on Spark, such as spark://host:7077, instead of DuckDB"),
 }
@@ -37,12 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
     for name, text in _FILES.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=text)
-    for name, (metavar, text) in _WORDS.items():
+    for name, (metavar, text) in OPTIONS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
     parser.add_argument(
         "--column",
         dest="columns",
-        type=pair,
+        type=_pair,
         action="append",
         metavar="ROLE=NAME",
         help="which column, by name or number, is the user, time, date, tower, lon, lat, x, y, "
@@ -58,7 +44,7 @@ def run(args: Namespace) -> None:
     """Aggregate, and say what was read, withheld and written."""
     from landuse_core.events import aggregate
 
-    names = (*_FILES, *_WORDS, "min_people", "trips")
+    names = (*_FILES, *OPTIONS, "min_people", "trips")
     given = {name: value for name in names if (value := getattr(args, name)) is not None}
     # A scheduler's stop is treated as Ctrl-C, so that the temporary files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

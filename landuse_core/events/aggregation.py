@@ -88,7 +88,12 @@ def aggregate(
     )  # fmt: skip
     written = write_city(done.city, done.trips, Path(out))
     progress(1, "Done")
-    return replace(done.report, **written)
+    return replace(
+        done.report,
+        cells=written["cells"],
+        activity=written["activity"],
+        trips=written.get("trips"),
+    )
 
 
 def read_records(
@@ -179,7 +184,9 @@ def _run(engine: Engine, job: _Job, progress: Progress) -> Aggregation:
         screened.records, screened.unusable, screened.excluded, screened.usable - pooled.used,
         options.min_people, (*notes, *city.notes),
     )  # fmt: skip
-    return Aggregation(replace(city, notes=report.notes), table, report)
+    return Aggregation(
+        replace(city, notes=report.notes, simulated="simulated" in city.cells), table, report
+    )
 
 
 def _on_cells(activity: Activity, loaded: Loaded, options: ReadOptions) -> City:

@@ -97,7 +97,7 @@ def _expanded(
     """Weigh each trip by the number of residents that its maker stands for."""
     homes = nw.concat(engine.split(map(find_homes, records), "person"))
     found = fetch(homes.group_by("home").agg(people=nw.len()))
-    people = np.bincount(found["home"], found["people"], len(census.residents))
+    people = np.bincount(found["home"], found["people"], len(census.residents)).astype(float)
     weights = expansion_weights(people, census, min_people)
     by_zone = engine.lookup(pd.DataFrame({"home": np.arange(len(weights)), "weight": weights}))
     by_person = homes.join(by_zone, on="home").filter(nw.col("weight") > 0).drop("home")

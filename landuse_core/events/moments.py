@@ -68,7 +68,8 @@ def place_moments(moments: pd.DataFrame, column: str, options: ReadOptions) -> p
 
 def _readable(text: pd.Series, date_order: str | None) -> pd.Series:
     """Drop the values that `local_times` refuses, found by halving. Its message quotes them."""
-    bad, doubtful = [], [text] if len(text) else []
+    bad: list[int] = []
+    doubtful = [text] if len(text) else []
     while doubtful and len(bad) <= MAX_BAD_TIMES:
         part = doubtful.pop()
         try:

@@ -80,7 +80,7 @@ class DuckDB:
         self._parts = min(MAX_PARTS, math.ceil(rows / ROWS_PER_PART))
         try:
             return self.split([prepare(self._scan(s, strict=True)) for s in sources], key)
-        except duckdb.InvalidInputException as error:
+        except duckdb.Error as error:
             if "CSV" not in str(error):
                 raise
             return self.split([prepare(self._scan(s, strict=False)) for s in sources], key)
@@ -93,7 +93,7 @@ class DuckDB:
         else:
             fields = [f"c{number}" for number in range(len(source.names))]
             rows = self._connection.read_csv(
-                paths,  # type: ignore[arg-type]
+                paths,
                 auto_detect=False,
                 header=False,
                 skiprows=len(source.text.head),

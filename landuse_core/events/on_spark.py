@@ -29,6 +29,10 @@ SETTINGS = {
     # A failed task logs its row and its file's name, which may be a user id.
     "spark.log.level": "OFF",
     "spark.executor.syncLogLevel.enabled": "true",
+    # An executor with no log settings loads these late, and so undoes the level that it was sent.
+    "spark.executor.defaultJavaOptions": (
+        "-Dlog4j2.configurationFile=org/apache/spark/log4j2-defaults.properties"
+    ),
     "spark.eventLog.enabled": "false",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
@@ -71,7 +75,7 @@ def open_spark(master: str, scratch: Path) -> Iterator[Engine]:
 def _stop_java() -> None:
     """End the driver's JVM, which would hold on to its settings and its files in `scratch`."""
     if gateway := SparkContext._gateway:
-        SparkContext._gateway = SparkContext._jvm = None  # type: ignore[assignment]
+        SparkContext._gateway = SparkContext._jvm = None
         gateway.shutdown()
         if gateway.proc:
             gateway.proc.communicate()

@@ -132,7 +132,7 @@ def _whereabouts(
     weekend = start.day_of_week >= 5
     at_home = people.shifts < np.interp(start.hour, HOURS, AT_HOME[weekend])
     at_work = people.shifts > 1 - np.interp(start.hour, HOURS, AT_WORK[weekend])
-    mast = np.where(at_home, *people.masts)
+    mast = np.where(at_home, people.masts[0], people.masts[1])
     out = ~at_home & ~at_work
     mast[out] = rng.choice(len(busy), np.count_nonzero(out), p=busy / busy.sum())
     return at_work + 2 * out, mast

@@ -97,6 +97,11 @@ def test_ragged_lines_are_counted(tmp_path):
     assert (report.records, sum(report.unusable.values())) == (len(RECORDS) + 3, 3)
 
 
+def test_a_line_break_in_a_note_costs_no_record(tmp_path):
+    records = crowd(20, note=["two\nlines", *"x" * 19])
+    assert run(save(tmp_path, records), tmp_path)[0].used == 20
+
+
 @pytest.mark.parametrize(
     ("records", "message"),
     [
