@@ -14,6 +14,7 @@ import graphlearning as gl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from PIL import Image
 from skactiveml.classifier import SklearnClassifier
 from skactiveml.pool import TypiClust, UncertaintySampling
 from sklearn.ensemble import RandomForestClassifier
@@ -182,6 +183,7 @@ def main() -> None:
     print(pd.concat(columns, axis=1).fillna("").to_string())
     if tuple(tables) == CITIES:
         draw(tables).savefig(PICTURE, dpi=90)
+        Image.open(PICTURE).convert("RGB").quantize(128).save(PICTURE)
 
 
 if __name__ == "__main__":
