@@ -54,7 +54,7 @@ def make_project(name, folder):
         city, seeds, truth = made.city, made.seeds, made.truth
     else:
         city, truth = real_city(name)
-        seeds = truth.sample(min(400, len(truth) // 20), random_state=7)
+        seeds = truth.sample(min(400, len(truth) // 10), random_state=7)
     return lu.Project.create(Path(folder, f"{name}.landuse"), city, seeds=seeds, reference=truth)
 
 

@@ -26,10 +26,13 @@ def stop_chart(curve: pd.DataFrame, stop_fraction: float) -> None:
     st.altair_chart(chart, height=320)
 
 
-def learning_chart(curve: LearningCurve, height: int = 200) -> None:
+def learning_chart(curve: LearningCurve) -> None:
     """Draw the score as labels came in."""
     x = alt.X("labels:Q", title="Labels given").axis(tickMinStep=1)
-    st.altair_chart(_beside_baseline(curve.table, x, ["labels:Q"]), height=height)
+    st.altair_chart(
+        _beside_baseline(curve.table, x, ["labels:Q"]).configure_legend(direction="vertical"),
+        height=290,
+    )
 
 
 def confusion_chart(confusion: pd.DataFrame) -> None:

@@ -1,7 +1,7 @@
 """What every page shares: sign-in, the open project, navigation and the sidebar."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -58,6 +58,16 @@ def open_page(title: str, *, controls: bool = True, bare: bool = False) -> Itera
         with st.container(key="cookies"):
             sign_in.keep_cookies()
         yield workspace
+
+
+def show_open_tab(
+    tabs: Mapping[str, Callable[[Workspace], None]], workspace: Workspace, *, key: str
+) -> None:
+    """Show tabs, and run only the one that is open."""
+    for tab, show in zip(st.tabs([*tabs], key=key, on_change="rerun"), tabs.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(workspace)
 
 
 def go_to(page: str, *, project: str | None = None) -> NoReturn:

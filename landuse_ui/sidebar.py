@@ -35,7 +35,7 @@ def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, An
 
 def method_title(name: str) -> str:
     """Name a method for a list, without the wait of importing it."""
-    return name.upper() if name in ("ssk", "samplid") else name.capitalize()
+    return name.upper() if name in ("ssk", "samplid") else name.replace("-", " ", 1).capitalize()
 
 
 def settings_controls(workspace: Workspace) -> None:

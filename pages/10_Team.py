@@ -1,9 +1,7 @@
 """Disagreements, history, and labels from other project files."""
 
-import streamlit as st
-
 from landuse_ui import team
-from landuse_ui.frame import follow_labels, open_page
+from landuse_ui.frame import follow_labels, open_page, show_open_tab
 
 VIEWS = {
     "Disagreements": team.show_disagreements,
@@ -12,8 +10,5 @@ VIEWS = {
 }
 
 with open_page("Team") as workspace:
-    view = st.segmented_control(
-        "View", VIEWS, default="Disagreements", required=True, label_visibility="collapsed"
-    )
-    VIEWS[view](workspace)
+    show_open_tab(VIEWS, workspace, key="team")
     follow_labels(workspace)

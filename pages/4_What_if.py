@@ -1,9 +1,7 @@
 """What other settings would make of the same labels."""
 
-import streamlit as st
-
 from landuse_ui.accuracy import ask_for_labels
-from landuse_ui.frame import open_page
+from landuse_ui.frame import open_page, show_open_tab
 from landuse_ui.what_if import show_scenarios, show_side_by_side, show_sweep
 
 TABS = {
@@ -16,8 +14,4 @@ with open_page("What if") as workspace:
     if workspace.project.seeds().empty:
         ask_for_labels("There is no map to vary yet.")
     else:
-        tabs = st.tabs(list(TABS), key="what if", on_change="rerun")
-        for tab, show in zip(tabs, TABS.values(), strict=True):
-            if tab.open:
-                with tab:
-                    show(workspace)
+        show_open_tab(TABS, workspace, key="what if")

@@ -63,6 +63,8 @@ class Project:
         path = Path(path).resolve()
         if path.exists():
             raise ProjectError(f"{path.name} already exists. Choose another name.")
+        if city.name == City.name:
+            city = replace(city, name=path.stem)
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
             database.lay_out(Path(folder, path.name))

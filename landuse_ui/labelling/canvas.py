@@ -26,7 +26,7 @@ def show_canvas(
     """Show the mode, layer and search controls, then the map."""
     shown = part_holding(workspace.settings.day_part, workspace.city.day_parts)
     with st.container(horizontal=True, vertical_alignment="center"):
-        guided = workspace.can_write and _mode(workspace) == "Guided"
+        guided = workspace.can_write and _mode(workspace, session) == "Guided"
         layer = st.selectbox(
             "Show",
             [LAND_USE, UNCERTAINTY, ALIKE],
@@ -60,7 +60,7 @@ def show_canvas(
     )
 
 
-def _mode(workspace: Workspace) -> str:
+def _mode(workspace: Workspace, session: Session) -> str:
     key = f"mode {workspace.identity}"
     if key not in st.session_state:
         new = len(workspace.project.seeds()) < NEW_PROJECT_SEEDS
@@ -71,6 +71,7 @@ def _mode(workspace: Workspace) -> str:
         MODES,
         required=True,
         key=key,
+        on_change=session.drop_question,
         label_visibility="collapsed",
         persist_state="session",
     )

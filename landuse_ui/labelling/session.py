@@ -35,6 +35,10 @@ class Session:
         self.chosen, self.asked = cell_id, Suggestion(cell_id, reason)
         self.visits += 1
 
+    def drop_question(self) -> None:
+        """Have guided mode pick its next cell afresh."""
+        self.asked = None
+
     def handle(self, workspace: Workspace, gesture: Gesture) -> None:
         """Save a gesture and follow it."""
         save(workspace, gesture)

@@ -25,7 +25,7 @@ def show_progress(workspace: Workspace, session: Session, result: Result) -> Non
     project, settings, learning = workspace.project, workspace.settings, job("learning")
     ready = learning.ask(session.question, lambda: learning_curve(project, settings), PANEL_WAIT_S)
     if curve := learning.answer:
-        learning_chart(curve, 170)
+        learning_chart(curve)
         scored = "reference labels" if curve.source == "reference" else "cross-validation"
         st.caption(f"Scored by {scored}. {plain(curve.hint)}")
     else:

@@ -43,7 +43,7 @@ def test_two_people_label_at_once(open_tab, serve, project):
     two.get_by_role("button", name="work (North)").click()
     wait_until(lambda: shown(one)[0]["c1"] == "work")
     assert team.disagreements(project).empty
-    two.get_by_role("radio", name="History").click()
+    two.get_by_role("tab", name="History").click()
     two.get_by_role("spinbutton", name="Revision").fill("1")
     two.keyboard.press("Enter")
     two.get_by_role("button", name="Restore").click()
