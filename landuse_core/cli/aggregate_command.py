@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from landuse_core.cli.arguments import show_progress
-from landuse_core.cli.read_arguments import _FILES, _WORDS, _pair
+from landuse_core.cli.read_arguments import FILES, WORDS, pair
 
 _FOR_TABLES = {"decimal", "layout", "channels"}
-OPTIONS = {name: flag for name, flag in _WORDS.items() if name not in _FOR_TABLES} | {
+OPTIONS = {name: flag for name, flag in WORDS.items() if name not in _FOR_TABLES} | {
     "grid": ("GRID", "h3:9 (the default), geohash:6 or square:250; h3 or geohash for such ids"),
     "pool": ("HOW", "day, day-type, or auto (the default): by day unless that withholds far more"),
     "spark": ("MASTER", "run on Spark, such as spark://host:7077, instead of DuckDB"),
@@ -21,14 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "events", nargs="+", type=Path, help="CSV, TSV, gzip or Parquet files, or folders of them"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
-    for name, text in _FILES.items():
+    for name, text in FILES.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=text)
     for name, (metavar, text) in OPTIONS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
     parser.add_argument(
         "--column",
         dest="columns",
-        type=_pair,
+        type=pair,
         action="append",
         metavar="ROLE=NAME",
         help="which column, by name or number, is the user, time, date, tower, lon, lat, x, y, "
@@ -44,7 +44,7 @@ def run(args: Namespace) -> None:
     """Aggregate, and say what was read, withheld and written."""
     from landuse_core.events import aggregate
 
-    names = (*_FILES, *OPTIONS, "min_people", "trips")
+    names = (*FILES, *OPTIONS, "min_people", "trips")
     given = {name: value for name in names if (value := getattr(args, name)) is not None}
     # A scheduler's stop is treated as Ctrl-C, so that the temporary files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

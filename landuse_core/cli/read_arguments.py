@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from landuse_core.city import City
 
-_FILES = {
+FILES = {
     "cells": "polygons: GeoJSON, GeoPackage, GeoParquet or a shapefile, zipped or not",
     "towers": "tower_id, lon and lat, where the activity is per tower",
     "census": "cell_id and population, to expand the trips of raw records to",
     "study_area": "polygons outside which cells are left out",
     "mask": "polygons, such as water, inside which cells are left out",
 }
-_WORDS = {
+WORDS = {
     "crs": ("CODE", "for coordinates whose file does not say, such as EPSG:32632"),
     "timezone": ("TZ", "the city's, such as Europe/Rome; times in UTC need it"),
     "weekend": ("DAYS", "default: sat,sun"),
@@ -43,7 +43,7 @@ def add_read_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="CSV, TSV, gzip, Parquet or xlsx, or a folder of them: counts, trips or raw records",
     )
-    for name, text in _FILES.items():
+    for name, text in FILES.items():
         files.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=text)
     files.add_argument(
         "--trips",
@@ -53,7 +53,7 @@ def add_read_arguments(parser: ArgumentParser) -> None:
         help="add departures and arrivals: from an origin-destination table, or from raw records",
     )
     how = parser.add_argument_group("reading", "Most files need none of these.")
-    for name, (metavar, text) in _WORDS.items():
+    for name, (metavar, text) in WORDS.items():
         how.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
     for flag, name, metavar, text in (
         (
@@ -64,7 +64,7 @@ def add_read_arguments(parser: ArgumentParser) -> None:
         ),
         ("--day-type", "day_types", "FILE=DAY", "the day of a file that has none, such as weekday"),
     ):
-        how.add_argument(flag, dest=name, type=_pair, action="append", metavar=metavar, help=text)
+        how.add_argument(flag, dest=name, type=pair, action="append", metavar=metavar, help=text)
     how.add_argument("--drop-silent", action="store_true", help="leave out cells with no activity")
     how.add_argument(
         "--min-people",
@@ -76,7 +76,7 @@ def add_read_arguments(parser: ArgumentParser) -> None:
 
 def read_options_from(args: Namespace) -> dict[str, Any]:
     """Return the fields of `ReadOptions` that were given."""
-    options = {name: getattr(args, name) for name in (*_WORDS, "drop_silent", "min_people")}
+    options = {name: getattr(args, name) for name in (*WORDS, "drop_silent", "min_people")}
     options["columns"] = dict(args.columns or ())
     options["day_types"] = {Path(file).name: day for file, day in args.day_types or ()}
     return {name: value for name, value in options.items() if value}
@@ -87,7 +87,7 @@ def read_city_from(args: Namespace, **defaults: Any) -> "City":
     from landuse_core.cli.arguments import show_progress
     from landuse_core.read import read_city
 
-    files = {name: getattr(args, name) for name in (*_FILES, "trips") if getattr(args, name)}
+    files = {name: getattr(args, name) for name in (*FILES, "trips") if getattr(args, name)}
     keywords: dict[str, Any] = {"cells": None} | defaults | files | read_options_from(args)
     city = read_city(activity=args.activity, progress=show_progress, **keywords)
     show_notes(city.notes)
@@ -100,7 +100,7 @@ def show_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}", file=sys.stderr)
 
 
-def _pair(text: str) -> tuple[str, str]:
+def pair(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise ArgumentTypeError(f"'{text}' has no '='")

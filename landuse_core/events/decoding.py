@@ -42,13 +42,15 @@ class Dialect:
 def projections(source: Source, dialect: Dialect, salt: int) -> list[list[str]]:
     """Return the select lists that, one after another, decode columns named `raw_ROLE`."""
     passed = {role: role for role in (*source.place_roles, "kind", "duration")}
-    as_text = {role: _text(f"raw_{role}" if role in source.columns else "null") for role in passed}
+    raw = {role: f"raw_{role}" if role in source.columns else "null" for role in passed}
+    as_text = {role: f"cast({column} as string)" for role, column in raw.items()}
+    as_text |= {role: _text(raw[role]) for role in source.place_roles}
     passed["user_id"] = "user_id"
     person = dialect.digest.format(text=_id("user_id"), salt=salt)
     stamp_key = "-1 - " + dialect.digest.format(text="stamp", salt=0)
     without_seconds = (
-        "case when length(time) = 14 and try_cast(time as bigint) > 0 "
-        "then substr(time, 1, 12) || '00' else regexp_replace(time, "
+        "case when length(trim(time)) = 14 and try_cast(time as bigint) > 0 "
+        "then substr(trim(time), 1, 12) || '00' else regexp_replace(nullif(trim(time), ''), "
         f"'([0-9]:[0-9][0-9]):[0-9][0-9]([.,][0-9]+)?', '{dialect.group}:00') end"
     )
     seconds = "try_cast(regexp_extract(time, '[0-9]:[0-9][0-9]:([0-9][0-9])', 1) as int)"
@@ -99,9 +101,9 @@ def _time(source: Source) -> str:
     """Put the date before a time that is only a time of day."""
     if source.clock:
         return "raw_time"
-    time = _text("raw_time")
     if "date" not in source.columns:
-        return time
+        return "cast(raw_time as string)"
+    time = _text("raw_time")
     bare = f"instr({time}, ':') in (2, 3) or length({time}) <= 2"
     return f"case when {bare} then {_text('raw_date')} || ' ' || {time} else {time} end"
 
@@ -130,10 +132,11 @@ def _clock(source: Source, dialect: Dialect) -> dict[str, str]:
 
 def _duration(dialect: Dialect) -> str:
     """Read seconds, or hours:minutes:seconds."""
-    clock = dialect.seconds.format("try_cast('1970-01-01 ' || duration as timestamp)")
+    clock = dialect.seconds.format("try_cast('1970-01-01 ' || trim(duration) as timestamp)")
     return (
         "case when duration is null then null "
         "when try_cast(duration as double) between 0 and 1e9 then try_cast(duration as double) "
+        "when trim(duration) = '' then null "
         f"when duration like '%:%:%' then coalesce({clock}, -1) "
         f"when {_number('duration')} between 0 and 1e9 then {_number('duration')} else -1 end"
     )

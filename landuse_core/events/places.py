@@ -8,6 +8,7 @@ import geopandas as gpd
 import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyproj
 import shapely
 from numpy.typing import NDArray
 
@@ -36,14 +37,19 @@ class Places:
         return len(self.cells if self.masts is None else self.masts)
 
     @cached_property
+    def crs(self) -> pyproj.CRS:
+        """The local projection in which places are measured."""
+        return local_crs(self.cells.geometry)
+
+    @cached_property
     def _shapes(self) -> gpd.GeoSeries:
-        return project(self.cells.geometry, local_crs(self.cells.geometry))
+        return project(self.cells.geometry, self.crs)
 
     @cached_property
     def zone_centres_m(self) -> NDArray[np.float64]:
         """The centre of each cell, and then of each mast."""
         points = [self._shapes.centroid]
-        points += [] if self.masts is None else [self.masts.to_crs(self._shapes.crs)]
+        points += [] if self.masts is None else [self.masts.to_crs(self.crs)]
         return shapely.get_coordinates(np.concatenate([each.array for each in points]))
 
     @property
@@ -61,7 +67,7 @@ class Places:
 
     def cell_of(self, points: gpd.GeoSeries) -> NDArray[np.intp]:
         """Return the position of the cell that holds each point, or -1."""
-        found = self._shapes.sindex.query(points.to_crs(self._shapes.crs), predicate="intersects")
+        found = self._shapes.sindex.query(points.to_crs(self.crs), predicate="intersects")
         cell = np.full(len(points), -1)
         cell[found[0]] = found[1]
         return cell
@@ -114,12 +120,13 @@ def nothing_to_map(min_people: int) -> InputError:
 def locate(
     engine: Engine, parts: list[Frame], places: Places, step: float, crs: object
 ) -> list[Frame]:
-    """Give snapped records the `place` that holds them, and split them by it."""
+    """Give snapped records their `place`, and `x` and `y` in metres, and split them by place."""
     spots = fetch(distinct(nw.concat(parts), *SPOT).drop_nulls())
-    place = np.full(len(spots), -1, np.int32)
+    place, xy_m = np.empty(len(spots), np.int32), np.empty((len(spots), 2), np.float32)
     for start in range(0, len(spots), POINTS_AT_ONCE):
-        x, y = spots[start : start + POINTS_AT_ONCE].to_numpy().T * step
-        place[start : start + len(x)] = places.cell_of(gpd.GeoSeries.from_xy(x, y, crs=crs))
-    lookup = engine.lookup(spots.assign(place=place)[place >= 0])
+        rows = slice(start, start + POINTS_AT_ONCE)
+        points = gpd.GeoSeries.from_xy(*spots[rows].to_numpy().T * step, crs=crs).to_crs(places.crs)
+        place[rows], xy_m[rows] = places.cell_of(points), shapely.get_coordinates(points.array)
+    lookup = engine.lookup(spots.assign(place=place, x=xy_m[:, 0], y=xy_m[:, 1])[place >= 0])
     located = nw.concat(parts).join(lookup, on=SPOT, how="left").drop(SPOT)
     return engine.split([located], "place")

@@ -84,13 +84,17 @@ def as_activity(
 
 def tracks(engine: Engine, screened: Screened, places: Places) -> list[Frame]:
     """Return the records as `trips` wants them, split by person."""
-    records = nw.concat(screened.parts).select(
+    x, y = places.centres_m.T
+    where = pd.DataFrame({"place": np.arange(len(places)), "zone": places.zones, "x": x, "y": y})
+    records = nw.concat(screened.parts)
+    # From centre to centre, a few steps across a cell's edge would look like a trip.
+    own_position = ["x", "y"] if "x" in records.collect_schema() else []
+    records = records.select(
         "person",
         "place",
+        *own_position,
         at=nw.col("start_s") + nw.col("second"),
         slot=nw.col("day_type") * 24 + nw.col("hour"),
     )
-    x, y = places.centres_m.T
-    where = pd.DataFrame({"place": np.arange(len(places)), "zone": places.zones, "x": x, "y": y})
-    lookup = engine.lookup(where)
+    lookup = engine.lookup(where.drop(columns=own_position))
     return [part.join(lookup, on="place") for part in engine.split([records], "person")]

@@ -72,3 +72,10 @@ def test_a_zone_with_few_homes_joins_its_neighbour():
     census = Census(np.array([100, 300, 500, np.nan]), np.arange(8.0).reshape(4, 2) ** 2)
     weights = expansion_weights(np.array([18.0, 2, 50, 40]), census, 15)
     assert weights.tolist() == [20, 20, 10, 0]
+
+
+def test_a_few_steps_across_a_cells_edge_are_no_trip(tmp_path):
+    stops = {"08:00": 511_950, "10:00": 512_050, "12:00": 515_000}
+    records = [crowd(15, f"2024-03-18 {at}:00", x=x, y=5_035_000) for at, x in stops.items()]
+    report, _ = run(save(tmp_path, *records), tmp_path, towers=None, crs="EPSG:32632", trips=True)
+    assert trips_of(report) == {("b", "c", 12): 15}
