@@ -1,7 +1,6 @@
 """What the aggregation asks of DuckDB or Spark. All else is written once, in Narwhals."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, Protocol
 
 import narwhals as nw
@@ -23,14 +22,18 @@ class Engine(Protocol):
     def split(self, frames: Iterable[Frame], key: str) -> list[Frame]:
         """Store frames as parts that can be worked on alone. Equal keys share a part."""
 
-    def keep(self, frame: Frame) -> AbstractContextManager[Frame]:
-        """Compute a frame once, for several queries."""
+    def each(self, frames: Iterable[Frame], job: "Job") -> Generator[pd.DataFrame]:
+        """Compute each frame once and run a job of several queries on it, perhaps side by side."""
 
     def lookup(self, table: pd.DataFrame) -> Frame:
         """Hand a small table to the engine, to join with records."""
 
     def explain(self, error: Exception) -> BaseException | None:
         """Return what to raise for an engine's error, quoting none of it; None for other errors."""
+
+
+Job = Callable[[Engine, Frame], pd.DataFrame]
+"""Takes a frame, and the engine that it belongs to."""
 
 
 def fetch(frame: Frame) -> pd.DataFrame:

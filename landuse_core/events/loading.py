@@ -17,7 +17,7 @@ from landuse_core.limits import MAX_CELLS
 from landuse_core.read import files, grids
 from landuse_core.read.area import StudyArea
 from landuse_core.read.cells import read_cells
-from landuse_core.read.layers import with_crs
+from landuse_core.read.layers import read_layer, with_crs
 from landuse_core.read.options import ReadOptions
 from landuse_core.read.placing import cells_for
 from landuse_core.read.polygons import read_polygons
@@ -68,6 +68,9 @@ def load(
         return _by_position(engine, sources, given, options)
     points = read_towers(given.towers, options.crs, sources[0].name_of("tower"))
     cells, notes = cells_for(points, given.cells, given.area, options)
+    marks = read_layer(given.towers, options.crs).filter(["simulated"]).astype(str)
+    if marks.isin(["True", "true", "TRUE"]).any(axis=None):
+        cells = cells.assign(simulated=True)
     masts, antennas = join_antennas(points)
     parts = _load_by_id(engine, sources, antennas)
     unplaced = f"no tower among those given, whose ids look like {examples(points.index, 2)}"

@@ -4,10 +4,11 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import duckdb
@@ -19,7 +20,7 @@ from pyarrow.parquet import ParquetWriter
 
 from landuse_core.errors import InputError
 from landuse_core.events.decoding import Dialect, projections
-from landuse_core.events.engine import Engine, Frame
+from landuse_core.events.engine import Engine, Frame, Job
 from landuse_core.events.sources import Source
 
 DIALECT = Dialect(
@@ -34,6 +35,7 @@ MAX_THREADS = 4
 # Parts of this size keep hash tables near the processor's cache. Larger ones spill to disk.
 ROWS_PER_PART = 1_000_000
 MAX_PARTS = 96
+JOBS_AT_ONCE = 2
 ROWS_AT_ONCE = 500_000
 QUICK_PARQUET = {
     "compression": "none",
@@ -69,7 +71,6 @@ class DuckDB:
         self._connection = connection
         self._scratch = scratch
         self._salt = secrets.randbits(63)
-        self._names = (f"t{number}" for number in count())
         self._parts = 1
 
     def load(
@@ -115,7 +116,7 @@ class DuckDB:
 
     def split(self, frames: Iterable[Frame], key: str) -> list[Frame]:
         """Deal the rows into a file for each part. It is quicker than a partitioned COPY."""
-        stem = self._scratch / next(self._names)
+        stem = self._scratch / _new_name()
         files = [str(stem.with_suffix(f".{part}")) for part in range(self._parts)]
         with ExitStack() as stack:
             writers: list[ParquetWriter] = []
@@ -129,17 +130,27 @@ class DuckDB:
         read = partial(self._connection.read_parquet, hive_partitioning=False)
         return [nw.from_native(read(_not_a_pattern(file))) for file in files]
 
-    @contextmanager
-    def keep(self, frame: Frame) -> Iterator[Frame]:
-        """Hold the frame in a table, which spills to disk if it must."""
-        name = next(self._names)
-        frame.to_native().create(name)
-        yield nw.from_native(self._connection.table(name))
-        self._connection.execute(f"drop table {name}")
+    def each(self, frames: Iterable[Frame], job: Job) -> Generator[pd.DataFrame]:
+        """Copy each frame to a table. Jobs overlap, so that no core waits for one's Python."""
+
+        def work(cursor: duckdb.DuckDBPyConnection, name: str) -> pd.DataFrame:
+            with cursor:
+                result = job(DuckDB(cursor, self._scratch), nw.from_native(cursor.table(name)))
+                cursor.execute(f"drop table {name}")
+                return result
+
+        running: deque[Future[pd.DataFrame]] = deque()
+        with ThreadPoolExecutor(JOBS_AT_ONCE) as threads:
+            for frame in frames:
+                frame.to_native().create(name := _new_name())
+                running.append(threads.submit(work, self._connection.cursor(), name))
+                if len(running) > JOBS_AT_ONCE:
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)
 
     def lookup(self, table: pd.DataFrame) -> Frame:
         """Copy the table in."""
-        name = next(self._names)
+        name = _new_name()
         self._connection.from_arrow(pa.Table.from_pandas(table, preserve_index=False)).create(name)
         return nw.from_native(self._connection.table(name))
 
@@ -162,6 +173,10 @@ class DuckDB:
             f"{place} cannot be read ({type(error).__name__}). It may be damaged or cut short: "
             "copy or export it again."
         )
+
+
+def _new_name() -> str:
+    return f"t{secrets.token_hex(8)}"
 
 
 def _not_a_pattern(path: Path | str) -> str:

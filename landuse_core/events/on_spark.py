@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from pyspark.sql import SparkSession, functions
 
 from landuse_core.errors import InputError
 from landuse_core.events.decoding import Dialect, projections
-from landuse_core.events.engine import Engine, Frame
+from landuse_core.events.engine import Engine, Frame, Job
 from landuse_core.events.sources import Source
 
 DIALECT = Dialect(
@@ -119,12 +119,12 @@ class Spark:
         """Shuffle once by the key, which later groups and windows then need not do."""
         return [nw.from_native(nw.concat(list(frames)).to_native().repartition(key).persist())]
 
-    @contextmanager
-    def keep(self, frame: Frame) -> Iterator[Frame]:
-        """Cache the frame on the executors."""
-        kept = frame.to_native().persist()
-        yield nw.from_native(kept)
-        kept.unpersist()
+    def each(self, frames: Iterable[Frame], job: Job) -> Generator[pd.DataFrame]:
+        """Cache each frame on the executors while its job runs."""
+        for frame in frames:
+            kept = frame.to_native().persist()
+            yield job(self, nw.from_native(kept))
+            kept.unpersist()
 
     def lookup(self, table: pd.DataFrame) -> Frame:
         """Send the table to every executor."""

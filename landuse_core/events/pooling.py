@@ -1,6 +1,8 @@
 """Usable records to figures per place, pooled over days. No person is left in the result."""
 
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import narwhals as nw
 import numpy as np
@@ -47,10 +49,12 @@ def pool_records(
             "place_hour": slot_number(place, hour, 0),
             "duration": nw.when(nw.col("timed")).then("duration"),
         }
-        for number, part in enumerate(screened.parts):
-            progress(number / len(screened.parts), f"Counting people by {by.replace('_', ' ')}")
-            with engine.keep(part.select("person", "date", "kind", **columns)) as records:
-                counted.append(count_slots(engine, records, options.min_people))
+        parts = [part.select("person", "date", "kind", **columns) for part in screened.parts]
+        job = partial(count_slots, min_people=options.min_people)
+        with closing(engine.each(parts, job)) as results:
+            for table in results:
+                counted.append(table)
+                progress(len(counted) / len(parts), f"Counting people by {by.replace('_', ' ')}")
         return channels(pd.concat(counted), options.min_people)
 
     by = "day_type" if pool == "day-type" else "day"

@@ -160,6 +160,7 @@ def test_simulated_records_give_a_sensible_map_through_the_command(tmp_path, cap
     assert "Read 750,000 records" in capsys.readouterr().out
 
     city = lu.read_city(out / "cells.parquet", out / "activity.parquet")
+    assert city.simulated
     truth = labels_for(simulation.truth, city)
     seeds = truth.iloc[::5]
     truth = truth.drop(seeds.index).astype(str)
