@@ -114,15 +114,18 @@ def _labelling(tab, project, received, rounds):
         yield f"{name.lower()} slider to map", spread(times)
     tab.get_by_role("radio", name="Guided").click()
     for method in ("SSK", "Fusion"):
-        tab.get_by_role("combobox", name="Method").fill(method)
-        tab.get_by_role("option", name=method).click()
+        _choose_method(tab, method)
         tab.wait_for_selector(f".lu-map[data-drawn*={method.lower()}] .lu-prompt")
         tab.locator(".lu-prompt").click()
         settle(tab)
         times = [timed(tab, lambda: tab.keyboard.press("1"))[1] for _ in range(rounds // 2)]
         yield f"guided label to map and next cell, {method}", spread(times)
-    tab.get_by_role("combobox", name="Method").fill("SSK")
-    tab.get_by_role("option", name="SSK").click()
+    _choose_method(tab, "SSK")
+
+
+def _choose_method(tab, method):
+    tab.get_by_role("combobox", name="Method").click()
+    tab.get_by_role("option", name=method).click()
 
 
 def _pages(tab):

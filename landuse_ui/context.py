@@ -32,7 +32,7 @@ def offer_basemap(workspace: Workspace) -> bool:
     with slot.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"**Show a background map?** {PRIVACY}")
         for name in basemaps.PROVIDERS:
-            st.button(name, on_click=_use, args=(workspace, basemaps.provider(name)))
+            st.button(name, on_click=lambda n: _use(workspace, basemaps.provider(n)), args=[name])
         st.button("No thanks", on_click=_use, args=(workspace, None))
     return True
 

@@ -35,13 +35,16 @@ WATCH_EVERY_S = 1
 
 
 @contextmanager
-def open_page(title: str, *, controls: bool = True, bare: bool = False) -> Iterator[Workspace]:
+def open_page(
+    title: str, *, controls: bool = True, bare: bool = False, fragment: str | None = None
+) -> Iterator[Workspace]:
     """Start a page. Nothing inside runs without a sign-in, and errors show as plain messages.
 
     Args:
         title: The page's name in `PAGES`.
         controls: Whether the sidebar has the method and the sliders.
         bare: Leaves out the sidebar and the navigation.
+        fragment: The key of a fragment that holds all that the sliders change, to rerun it alone.
     """
     st.set_page_config(f"{title} · Land-use Mapper", "🗺️", "wide", SIDEBAR_PX)
     st.html(Path(__file__).with_name("frame.css"))
@@ -54,7 +57,14 @@ def open_page(title: str, *, controls: bool = True, bare: bool = False) -> Itera
                 for name, script in PAGES.items():
                     st.page_link(script, label=name)
             with st.sidebar:
-                _sidebar(workspace, controls=controls)
+                if workspace.city.simulated:
+                    st.badge(
+                        "Simulated city, not real data", icon=":material/science:", color="orange"
+                    )
+                if controls:
+                    settings_controls(workspace, fragment)
+                context_controls(workspace)
+                _account(user)
         with st.container(key="cookies"):
             sign_in.keep_cookies()
         yield workspace
@@ -114,13 +124,7 @@ def _open_project(user: sign_in.User, *, bare: bool) -> Workspace:
     return Workspace(project if user.can_write else project.read_only(), user)
 
 
-def _sidebar(workspace: Workspace, *, controls: bool) -> None:
-    user = workspace.user
-    if workspace.city.simulated:
-        st.badge("Simulated city, not real data", icon=":material/science:", color="orange")
-    if controls:
-        settings_controls(workspace)
-    context_controls(workspace)
+def _account(user: sign_in.User) -> None:
     role = "" if user.can_write else " (viewer)"
     with st.popover(plain(user.name) + role, icon=":material/person:", width="stretch"):
         if user.signed_in:

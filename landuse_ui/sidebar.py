@@ -27,8 +27,9 @@ def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, An
 
     def changed() -> None:
         # A browser that lags behind the script reports widgets that nobody touched.
+        nonlocal value
         if st.session_state[key] != value:
-            change(st.session_state[key])
+            change(value := st.session_state[key])
 
     return {"key": key, "on_change": changed}
 
@@ -38,14 +39,16 @@ def method_title(name: str) -> str:
     return name.upper() if name in ("ssk", "samplid") else name.replace("-", " ", 1).capitalize()
 
 
-def settings_controls(workspace: Workspace) -> None:
-    """Show the method and the three sliders."""
+def settings_controls(workspace: Workspace, fragment: str | None = None) -> None:
+    """Show the method and the three sliders. Sliders rerun only the fragment, if one is named."""
     settings = workspace.settings
     method = get_method(settings.method)
 
     def setting(name: str) -> dict[str, Any]:
         def change(value: Any) -> None:
             workspace.use(replace(workspace.settings, **{name: value}))
+            if fragment:
+                st.rerun(fragment)
 
         return bound(name, getattr(settings, name), change)
 
@@ -96,8 +99,9 @@ def _day_part(workspace: Workspace, binding: dict[str, Any]) -> None:
         st.caption(f"Left out, as no hour of it was recorded: {plain(', '.join(unusable))}.")
 
     def switch(on: bool) -> None:
-        within = [hour for hour in city.hours(settings.day_part) if hour in hours]
-        workspace.use(replace(settings, day_part=within[len(within) // 2] if on else ALL_DAY))
+        now = workspace.settings
+        within = [hour for hour in city.hours(now.day_part) if hour in hours]
+        workspace.use(replace(now, day_part=within[len(within) // 2] if on else ALL_DAY))
 
     st.toggle("One hour at a time", **bound("hourly", hourly, switch))
 

@@ -101,6 +101,7 @@ class Method:
         options: Its own settings.
         uses_sigma: Whether neighbour smoothing changes its map.
         calibrated: Whether its shares may be called probabilities.
+        exact_up_to: The number of seeds past which it approximates, if it ever does.
         lacks: Says what a city is missing for this method, or None.
         diagnose: Charts of its workings. May be slow; also takes `progress`.
         tune: Returns the best options for the seeds. May be slow; also takes `progress`.
@@ -112,6 +113,7 @@ class Method:
     options: tuple[Option, ...] = ()
     uses_sigma: bool = False
     calibrated: bool = False
+    exact_up_to: int | None = None
     lacks: Callable[[City], str | None] = lambda _city: None
     diagnose: Callable[..., list[Diagnostic]] | None = None
     tune: Callable[..., dict[str, Any]] | None = None

@@ -6,6 +6,7 @@ import streamlit as st
 from landuse_core import goal
 from landuse_core.day_parts import ALL_DAY, part_holding
 from landuse_core.layers import find_cell
+from landuse_core.methods import get_method
 from landuse_core.result import Result
 from landuse_core.suggestions import similar_cells
 from landuse_ui.labelling.session import Session
@@ -119,6 +120,9 @@ def _badges(
         if guided:
             pace_s = goal.seconds_per_label(workspace.project.seeds(), workspace.author)
             badges.append(f"About {max(1, round((wanted - labelled) * pace_s / 60))} min left")
+    method = get_method(result.settings.method)
+    if method.exact_up_to and labelled > method.exact_up_to:
+        badges.append(f"{method.title} approximates above {method.exact_up_to:,} labels")
     if not fresh:
         badges.append("Reclassifying…")
     elif session.changed is not None:

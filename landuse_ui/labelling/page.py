@@ -14,12 +14,13 @@ from landuse_ui.map import receive
 from landuse_ui.text import explained
 from landuse_ui.workspace import Workspace
 
+FRAGMENT = "labelling"
 PANELS = {"Cell": show_cell, "Progress": show_progress, "Check": show_doubts}
 # Other methods are tried only in a pause, so that they do not slow the clicks.
 PAUSE_S = 2.5
 
 
-@st.fragment
+@st.fragment(key=FRAGMENT)
 @explained()
 def label_cells(workspace: Workspace, *, margin_px: int) -> None:
     """Save the user's gestures, then show the map and the panel."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from landuse_core.features import FEATURES_OPTION
-from landuse_core.methods.fusion.process import fit
+from landuse_core.methods.fusion.process import MOST_IN_A_PROCESS, fit
 from landuse_core.methods.fusion.views import views_of
 from landuse_core.methods.interface import Diagnostic, Method, Task, Votes
 from landuse_core.progress import Progress, quietly
@@ -40,5 +40,6 @@ METHOD = Method(
     run=run,
     options=(FEATURES_OPTION,),
     calibrated=True,
+    exact_up_to=MOST_IN_A_PROCESS,
     diagnose=diagnose,
 )

@@ -66,6 +66,7 @@ class CellMap {
     this.deck ??= new deck.Deck({
       canvas: this.parts.cells,
       views: new deck.OrthographicView({ flipY: false }),
+      deviceProps: { webgl: { antialias: false, depth: false } },
       viewState: this.view,
       onViewStateChange: ({ viewState }) => this.look(viewState),
       onAfterRender: () => this.showMarks(),
@@ -115,8 +116,9 @@ class CellMap {
 
   visit(cell) {
     if (cell === undefined) return;
-    const near = Math.log2(22 / this.shapes.cellSize);
-    this.look({ target: this.shapes.centre(cell), zoom: Math.max(this.view.zoom, near) });
+    const near = Math.log2(18 / this.shapes.cellSize);
+    if (this.whole.zoom >= near && this.view.zoom <= this.whole.zoom + 0.3) this.look(this.whole);
+    else this.look({ target: this.shapes.centre(cell), zoom: Math.max(this.view.zoom, near) });
   }
 
   report(gesture) {
