@@ -5,13 +5,12 @@ import pandas as pd
 
 from landuse_core.city import City
 from landuse_core.errors import InputError, examples
+from landuse_core.limits import MAX_ATTRIBUTES
 from landuse_core.read.columns import list_columns, looks_like_id
 from landuse_core.read.files import Source, name_of, naming
 from landuse_core.read.ids import unique_ids
 from landuse_core.read.locating import cells_of, read_rows
 from landuse_core.read.numbers import is_numeric, parse_columns
-
-MAX_ATTRIBUTES = 1000
 
 
 def read_attributes(source: Source, city: City) -> pd.DataFrame:

@@ -116,7 +116,9 @@ def _in_folders(given: Sequence[Source], beside: list[object]) -> list[Source]:
         tables = [
             path for path in files if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()
         ]
-        sources += [path for path in tables if path.resolve() not in others]
+        # An archive beside tables is most likely what they were unpacked from.
+        tables = [path for path in tables if path.resolve() not in others]
+        sources += [path for path in tables if path.suffix.lower() != ".zip"] or tables
     return sources
 
 
@@ -125,8 +127,8 @@ def _are_records(sources: list[Source], options: ReadOptions) -> bool:
     if options.layout or "user" in options.columns:
         return holds_records((), options)
     for source in sources:
-        # Records do not come in workbooks, which are slow to open.
-        if not name_of(source).lower().endswith(".xlsx"):
+        # Records are read neither from zip archives nor from workbooks, which are slow to open.
+        if not name_of(source).lower().endswith((".xlsx", ".zip")):
             with suppress(InputError):
                 return holds_records(open_tables(source)[0].names, options)
     return False
@@ -156,7 +158,8 @@ def _lay_out(
                     laid_out.append((table, recognise(table, options)))
             except InputError as error:
                 refusals.append(error)
-        if len(refusals) == len(tables):
+        is_workbook = name_of(source).lower().endswith(".xlsx")
+        if refusals and (len(refusals) == len(tables) or not is_workbook):
             raise refusals[0]
         notes += [f"A sheet was left out. {reason}" for reason in refusals]
     return laid_out, notes

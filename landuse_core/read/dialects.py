@@ -2,13 +2,17 @@
 
 import csv
 import gzip
+import io
 import os
 import re
+import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from landuse_core.errors import InputError, examples
 from landuse_core.read.columns import count_known, has_header
@@ -36,11 +40,25 @@ def is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def sniff(source: str | os.PathLike[str]) -> Dialect:
-    """Find the dialect of a CSV or TSV file, which may be gzipped and have a title."""
+@contextmanager
+def unzipped(path: Path, member: str) -> Iterator[IO[bytes]]:
+    """Stream one file of a zip archive."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(member) as file:
+            yield file
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise InputError("The archive is damaged or has a password. Zip it again.") from None
+
+
+def sniff(source: str | os.PathLike[str], member: str | None = None) -> Dialect:
+    """Find the dialect of a CSV or TSV file, which may be gzipped or a zip archive's `member`."""
     path = Path(source)
     try:
-        with (gzip.open if is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as file:
+        opener = gzip.open if is_gzip(path) else open
+        with (
+            unzipped(path, member) if member else opener(path, "rb") as stream,
+            io.TextIOWrapper(stream, "utf-8-sig") as file,
+        ):
             lines = [line for _ in range(HEAD_LINES) if (line := file.readline(LONGEST_LINE))]
         if lines and re.fullmatch(r"\d+\t\d{13}\t\d*(\t[\d.eE+-]*){5}\n?", lines[0]):
             return Dialect("\t", 0, TELECOM_ITALIA)

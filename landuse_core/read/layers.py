@@ -18,20 +18,16 @@ import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from landuse_core.errors import InputError, examples
-from landuse_core.limits import MAX_CELLS, MAX_UNZIPPED_BYTES
+from landuse_core.limits import MAX_FEATURES, MAX_UNZIPPED_BYTES
 from landuse_core.read.columns import find_column, list_columns, plain
 from landuse_core.read.files import Source, check_size, checked_file, name_of, naming
+from landuse_core.read.links import GDAL_SUFFIXES, gdal_name
 from landuse_core.read.numbers import parse_columns, parse_numbers
-from landuse_core.read.tables import TABLE_SUFFIXES, read_table
+from landuse_core.read.tables import TABLE_SUFFIXES, TEXT_SUFFIXES, read_table
 
-# GDAL goes by content, and some of its formats point at other files or hosts. So each suffix is
-# held to its own format, by the file's first bytes or by naming the driver.
-_FIRST_BYTES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b"fgb\x03"}
-_GDAL_SUFFIXES = (".geojson", ".json", *_FIRST_BYTES)
-LAYER_SUFFIXES = (*_GDAL_SUFFIXES, ".zip", ".parquet", ".geoparquet")
+LAYER_SUFFIXES = (*GDAL_SUFFIXES, ".zip", ".parquet", ".geoparquet")
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 _WKT = {"wkt", "geometry", "geom"}
-MAX_FEATURES = 5 * MAX_CELLS
 
 
 def is_layer(source: Source) -> bool:
@@ -44,6 +40,13 @@ def is_layer(source: Source) -> bool:
             return b"geo" in (pyarrow.parquet.read_schema(source).metadata or {})
         except (pa.ArrowException, OSError):
             return False
+    if suffix == ".zip":
+        try:
+            with zipfile.ZipFile(source) as archive:
+                held = {PurePosixPath(name).suffix.lower() for name in archive.namelist()}
+        except (zipfile.BadZipFile, OSError):
+            return True
+        return held.isdisjoint(TEXT_SUFFIXES) or not held.isdisjoint(GDAL_SUFFIXES)
     return suffix not in TABLE_SUFFIXES
 
 
@@ -147,22 +150,24 @@ def _read_file(path: Path, most: int) -> gpd.GeoDataFrame:
     if suffix not in {*LAYER_SUFFIXES, ".pq"}:
         raise InputError(f"Give a layer as one of {', '.join(LAYER_SUFFIXES)}.")
     try:
-        if suffix in _GDAL_SUFFIXES:
+        if suffix in GDAL_SUFFIXES:
             return _read_with_gdal(path, most)
         _check_count(pyarrow.parquet.read_metadata(path).num_rows, most)
         layer = gpd.read_parquet(path)
         return layer.reset_index(drop=not any(layer.index.names))
     except InputError:
         raise
-    except (DataSourceError, DataLayerError, ValueError, shapely.errors.GEOSException):
+    except (
+        DataSourceError, DataLayerError, RecursionError, ValueError, shapely.errors.GEOSException,
+    ):  # fmt: skip
         raise InputError(f"It is not a whole {suffix} layer. Export it again.") from None
 
 
 def _read_with_gdal(path: Path, most: int) -> gpd.GeoDataFrame:
     suffix = path.suffix.lower()
-    name, chosen = f"GeoJSON:{path.resolve()}", None
+    name, chosen, is_json = gdal_name(path), None, suffix.endswith("json")
     # Without this, GDAL takes an id such as 12:34 for a time, and rewrites it.
-    keywords = {} if suffix in _FIRST_BYTES else {"DATE_AS_STRING": "YES"}
+    keywords = {"DATE_AS_STRING": "YES"} if is_json else {}
     if suffix == ".shp":
         beside = {each.suffix.lower() for each in path.parent.iterdir() if each.stem == path.stem}
         if missing := sorted({".shx", ".dbf"} - beside):
@@ -170,11 +175,7 @@ def _read_with_gdal(path: Path, most: int) -> gpd.GeoDataFrame:
     with warnings.catch_warnings():
         # GDAL warns of what is checked or repaired later, such as an open ring.
         warnings.simplefilter("ignore")
-        if suffix in _FIRST_BYTES:
-            with path.open("rb") as file:
-                if not file.read(16).startswith(_FIRST_BYTES[suffix]):
-                    raise DataSourceError
-            name = str(path.resolve())
+        if not is_json:
             chosen = _only_layer([title for title, kind in pyogrio.list_layers(name) if kind])
             _check_count(pyogrio.read_info(name, chosen)["features"], most)
         layer = pyogrio.read_dataframe(
@@ -203,7 +204,7 @@ def _unzip(path: Path, folder: Path) -> Path:
             layers = {
                 member.stem: member
                 for member in members
-                if member.suffix.lower() in _GDAL_SUFFIXES and not member.name.startswith(".")
+                if member.suffix.lower() in GDAL_SUFFIXES and not member.name.startswith(".")
             }
             main = layers[_only_layer(list(layers))]
             for member, name in members.items():

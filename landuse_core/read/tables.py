@@ -1,5 +1,6 @@
-"""CSV, TSV, gzip, Parquet and xlsx files as batches of rows."""
+"""CSV and TSV files, compressed or not, and Parquet and xlsx files as batches of rows."""
 
+import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -13,12 +14,20 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES
-from landuse_core.read.dialects import HEAD_LINES, NOT_UTF8, Dialect, find_header, is_gzip, sniff
+from landuse_core.read.dialects import (
+    HEAD_LINES,
+    NOT_UTF8,
+    Dialect,
+    find_header,
+    is_gzip,
+    sniff,
+    unzipped,
+)
 from landuse_core.read.files import Source, check_size, checked_file, name_of, naming
 from landuse_core.read.ids import clean_text
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz")
-TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet", ".pq", ".xlsx")
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet", ".pq", ".xlsx", ".zip")
 TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 BATCH_BYTES = 2**23
 BATCH_VALUES = 2**21
@@ -64,7 +73,7 @@ class Table:
 
 
 def open_tables(source: Source) -> list[Table]:
-    """Open a file's table, or one for each sheet of a workbook."""
+    """Open a file's table, or one for each sheet of a workbook or table of a zip archive."""
     name = name_of(source)
     if isinstance(source, pd.DataFrame):
         rows = source.reset_index(drop=not any(source.index.names)).rename(columns=str)
@@ -80,12 +89,11 @@ def open_tables(source: Source) -> list[Table]:
             except (pa.ArrowException, OSError):
                 raise InputError("It is not a whole Parquet file. Export it again.") from None
             return [Table(name, names, partial(_parquet_batches, path))]
-        if suffix in {".zip", ".xls"}:
+        if suffix == ".zip":
+            return _zipped_tables(path)
+        if suffix == ".xls":
             raise InputError(f"Give a table as one of {', '.join(TABLE_SUFFIXES)}.")
-        dialect = sniff(path)
-        stray: set[int] = set()
-        batches = partial(_text_batches, path, dialect, stray)
-        return [Table(name, dialect.names, batches, dialect.delimiter, stray)]
+        return [_text_table(name, path)]
 
 
 def read_table(source: Source) -> pd.DataFrame:
@@ -94,6 +102,8 @@ def read_table(source: Source) -> pd.DataFrame:
     `attrs` holds the "delimiter", and "notes" on anything that was left out.
     """
     table, *other_sheets = open_tables(source)
+    if other_sheets and name_of(source).lower().endswith(".zip"):
+        raise InputError(f"{name_of(source)}: It holds several tables. Give the one you mean.")
     parts, size = [table.head.head(0)], 0
     with naming(table.name):
         for rows, _ in table.batches():
@@ -121,6 +131,24 @@ def _in_memory(name: str, rows: pd.DataFrame) -> Table:
             yield rows.iloc[start : start + step], min(1, (start + step) / len(rows))
 
     return Table(name, tuple(rows.columns), batches)
+
+
+def _text_table(name: str, path: Path, member: str | None = None) -> Table:
+    dialect = sniff(path, member)
+    stray: set[int] = set()
+    batches = partial(_text_batches, path, member, dialect, stray)
+    return Table(name, dialect.names, batches, dialect.delimiter, stray)
+
+
+def _zipped_tables(path: Path) -> list[Table]:
+    """Name each table as its file is named, since that may tell its day type."""
+    with zipfile.ZipFile(path) as archive:
+        members = sorted(name for name in archive.namelist() if not Path(name).name.startswith("."))
+    # A .txt file beside a .csv file is a note about it.
+    for suffixes in ((".csv", ".tsv", ".tab"), (".txt",)):
+        if tables := [name for name in members if name.lower().endswith(suffixes)]:
+            return [_text_table(Path(name).name, path, name) for name in tables]
+    raise InputError("There is no CSV or TSV file in it. Unzip it, and give the table.")
 
 
 def _sheets(path: Path) -> list[Table]:
@@ -184,7 +212,9 @@ def _legible(column: pa.Array) -> pa.Array:
         return pa.repeat("(not text)", len(column))
 
 
-def _text_batches(path: Path, dialect: Dialect, stray_lines: set[int]) -> Iterator[Batch]:
+def _text_batches(
+    path: Path, member: str | None, dialect: Dialect, stray_lines: set[int]
+) -> Iterator[Batch]:
     # Arrow's own messages quote the row, which may name a person, so none is passed on.
     problem = "It is cut off, or a quotation mark is not closed. Export it again."
 
@@ -222,11 +252,12 @@ def _text_batches(path: Path, dialect: Dialect, stray_lines: set[int]) -> Iterat
         strings_can_be_null=True,
     )
     done, size = dialect.skip_rows, 0
-    # Tables shrink about fourfold under gzip; the share read only moves a progress bar.
-    expected_size = path.stat().st_size * (4 if is_gzip(path) else 1)
+    # Tables shrink about fourfold when compressed; the share read only moves a progress bar.
+    expected_size = path.stat().st_size * (4 if member or is_gzip(path) else 1)
+    compression = "gzip" if is_gzip(path) else None
     try:
         with (
-            pa.input_stream(path, compression="gzip" if is_gzip(path) else None) as stream,
+            unzipped(path, member) if member else pa.input_stream(path, compression) as stream,
             pyarrow.csv.open_csv(stream, read, parse, convert) as reader,
         ):
             for batch in reader:

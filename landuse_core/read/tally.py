@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from landuse_core.activity import TRAIT_PREFIXES, WEEK, Activity
 from landuse_core.errors import InputError
-from landuse_core.limits import MAX_CELLS, MAX_CHANNELS
+from landuse_core.limits import MAX_CELL_CHANNELS, MAX_CELLS, MAX_CHANNELS
 from landuse_core.read.days import DAYS
 from landuse_core.read.slots import SLOTS, Times
-
-MAX_CELL_CHANNELS = 8_000_000
 
 
 class Tally:

@@ -56,17 +56,6 @@ def find_date_order(batches: Iterable[pd.Series]) -> str | None:
     return None
 
 
-def time_format(sample: pd.Series, date_order: str | None = None) -> str:
-    """Return how a column's first time is written: a strptime format, "ISO8601" or "epoch"."""
-    text = sample.dropna().astype("str").str.strip()
-    if text.empty:
-        raise InputError(f"The column '{sample.name}' holds no times.")
-    written = _format_of(text.iloc[0], date_order or find_date_order([text]))
-    if written in {None, "serial"}:
-        raise InputError(f"Write the times in '{sample.name}' like 2024-03-25 09:00.")
-    return str(written)
-
-
 def local_times(
     values: pd.Series, timezone: str | None, date_order: str | None, *, as_written: bool = False
 ) -> tuple[pd.Series, pd.Series]:

@@ -141,15 +141,6 @@ def test_too_fine_a_grid_is_refused(grid):
         make_grid(grid, squares().buffer(5000))
 
 
-@pytest.mark.parametrize("name", ["c.geojson", "c.gpkg", "c.fgb", "c.vrt"])
-def test_a_layer_cannot_point_at_another_file(tmp_path, name):
-    squares().to_file(tmp_path / "other.gpkg")
-    source = f"<SrcDataSource>{tmp_path / 'other.gpkg'}</SrcDataSource>"
-    text = f'<OGRVRTDataSource><OGRVRTLayer name="other">{source}</OGRVRTLayer></OGRVRTDataSource>'
-    with pytest.raises(lu.InputError, match=name):
-        read_layer(write(tmp_path, text, name))
-
-
 def test_a_shapefile_without_its_parts_and_a_file_of_several_layers_are_refused(tmp_path):
     squares().to_file(tmp_path / "c.shp")
     (tmp_path / "c.dbf").unlink()

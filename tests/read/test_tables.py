@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 
 import pandas as pd
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import landuse_core as lu
-from landuse_core.read import files, read_table, tables
+from landuse_core.read import files, read_labels, read_table, tables
 from landuse_core.read.numbers import parse_numbers
 from tests.read.samples import means, noted, read, squares, write
 
@@ -108,6 +109,44 @@ def test_a_file_that_is_no_table_is_refused(tmp_path, name):
     (tmp_path / name).write_bytes(b"\xff\xfe\x00 caf\xe9")
     with pytest.raises(lu.InputError, match=name):
         lu.read_city(squares(), tmp_path / name)
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return path
+
+
+def test_zipped_tables_read_like_unzipped_ones(tmp_path):
+    hours = "cell_id,hour,calls\na,9,{}\n"
+    members = {"x/weekday.csv": hours.format(3), "x/weekend.csv": hours.format(5)}
+    members |= {"README.txt": "Calls.", "__MACOSX/x/._weekday.csv": "\0"}
+    path = zipped(tmp_path / "a.zip", members)
+    right = {("a", "weekday", 9): 3, ("a", "weekend", 9): 5}
+    city = lu.read_city(squares(), path)
+    assert means(city) == right
+    assert means(lu.read_city(squares(), tmp_path)) == right
+    seeds = zipped(tmp_path / "seeds.zip", {"seeds.csv": "cell_id,label\nb,home"})
+    assert read_labels(seeds, city)["cell_id"].tolist() == ["b"]
+    with pytest.raises(lu.InputError, match="several tables"):
+        read_labels(path, city)
+
+
+def test_an_archive_beside_its_unpacked_table_is_not_read_again(tmp_path):
+    zipped(tmp_path / "a.zip", {"a.csv": HEADER + ROWS.replace("20\n", "7\n")})
+    write(tmp_path, HEADER + ROWS)
+    assert means(lu.read_city(squares(), tmp_path)) == RIGHT
+
+
+def test_a_damaged_archive_or_one_with_an_unreadable_table_is_refused(tmp_path):
+    path = zipped(tmp_path / "a.zip", {"a.csv": HEADER + ROWS, "b.csv": "cell_id,calls\na,1\n"})
+    with pytest.raises(lu.InputError, match=r"b\.csv"):
+        lu.read_city(squares(), path)
+    zipped(path, {"a.csv": HEADER + ROWS * 5000 + "a,2024-03-25 10:00,777\n"})
+    path.write_bytes(path.read_bytes().replace(b",777", b",778"))
+    with pytest.raises(lu.InputError, match="damaged"):
+        lu.read_city(squares(), path)
 
 
 def test_a_cut_off_gzip_file_is_refused(tmp_path):
