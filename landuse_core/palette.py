@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from landuse_core.errors import InputError
+
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets are colour-blind-safe.
 COLOURS = (
     "#E69F00", "#CC79A7", "#332288", "#56B4E9", "#D55E00", "#F0E442", "#009E73",
@@ -34,6 +36,13 @@ def default_colours(classes: Iterable[str]) -> dict[str, str]:
     for name in classes:
         colours[name] = colour_for(str(name), colours.values())
     return colours
+
+
+def checked_colour(colour: str) -> str:
+    """Return a colour as "#RRGGBB" in capitals, and refuse any other text."""
+    if not re.fullmatch("#[0-9A-Fa-f]{6}", colour):
+        raise InputError(f"'{colour}' is not a colour. Write it like #E69F00.")
+    return colour.upper()
 
 
 def rgb(colour: str) -> tuple[int, ...]:

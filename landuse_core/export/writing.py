@@ -1,6 +1,5 @@
 """From results or seeds to a file, the same way for every format."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +19,7 @@ from landuse_core.export.replacing import PathLike, replacing
 from landuse_core.export.tables import building_table, cell_table, seed_table, share_fields
 from landuse_core.export.zones import zone_table
 from landuse_core.labels import Labels
-from landuse_core.palette import colour_for
+from landuse_core.palette import checked_colour, colour_for
 from landuse_core.result import Result
 
 
@@ -122,9 +121,7 @@ def write_differences(
 
 def _legend(classes: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
     """Return each class's given colour, or else the next one of the palette."""
-    known = dict(given or {})
-    if bad := [c for c in known.values() if not re.fullmatch("#[0-9A-Fa-f]{6}", c)]:
-        raise InputError(f"'{bad[0]}' is not a colour. Write it like #E69F00.")
+    known = {name: checked_colour(colour) for name, colour in (given or {}).items()}
     return {str(c): known.setdefault(c, colour_for(str(c), known.values())) for c in classes}
 
 
