@@ -15,7 +15,6 @@ from landuse_core.assess.sampling import MIN_PER_STRATUM, Strata, drawing_order
 from landuse_core.day_parts import ALL_DAY, part_holding
 from landuse_core.errors import InputError
 from landuse_core.project import Project, Stroke, log
-from landuse_core.project.database import transaction
 from landuse_core.result import Result
 from landuse_core.settings import Settings
 
@@ -178,7 +177,7 @@ def _draw(project: Project, stored: dict[str, Any], audit: Audit, size: int) -> 
 
 def _from_stored(project: Project, stored: dict[str, Any]) -> Audit:
     city = project.city
-    with transaction(project.path) as db:
+    with project.transaction() as db:
         entries = log.standing_entries(db, "audit")
         cells = log.with_labels(db, pd.DataFrame(stored["map"])).set_index("cell_id")
     # New activity may have come with other cells.
