@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 import landuse_core as lu
 from landuse_core.cli import main
+from tests.rasters import write_image
 from tests.read.samples import means, squares, write
 
 
@@ -32,6 +34,23 @@ def test_next_years_activity_reuses_the_options_and_keeps_the_rest(tmp_path, run
     assert project.city.attributes.loc["b", "shops"] == 4
     assert (project.city.name, list(project.layers())) == ("Town", ["cells"])
     assert "show as no data: 'a'" in capsys.readouterr().err
+
+
+def test_an_image_becomes_attributes(tmp_path, run):
+    red, infrared = np.full((20, 40), 1), np.tile(np.repeat([3, 1], 20), (20, 1))
+    write_image(tmp_path / "scene.tif", [red, infrared])
+    assert run("--image scene.tif --bands B4,B8") == 0
+    ndvi = lu.Project("town.landuse").city.attributes["NDVI"]
+    assert ndvi.to_dict() == pytest.approx({"a": 0.5, "b": 0})
+
+
+def test_tagged_buildings_add_seeds(run):
+    footprints = squares(["yes", "office"], "building")
+    footprints.set_geometry(footprints.buffer(-50)).to_file("buildings.gpkg")
+    assert run("--building-seeds buildings.gpkg --seeds seeds.csv") == 1
+    assert run("--building-seeds buildings.gpkg") == 0
+    seeds = lu.Project("town.landuse").seeds().set_index("cell_id")["label"]
+    assert seeds.to_dict() == {"a": "home", "b": "Working"}
 
 
 @pytest.mark.parametrize(
