@@ -68,8 +68,9 @@ def image_attributes(
     with naming(name_of(path)), warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
         try:
-            # Other formats that GDAL knows can point at further files and hosts.
-            with rasterio.open(checked_file(path).resolve(), driver="GTiff") as image:
+            # Other formats that GDAL knows, and a GeoTIFF's overviews, can name files and hosts.
+            file = checked_file(path).resolve()
+            with rasterio.open(file, driver="GTiff", OVERVIEW_LEVEL="NONE") as image:
                 return _describe(image, city, _band_names(image, bands), progress)
         except rasterio.errors.RasterioIOError:
             raise InputError("It is not a whole GeoTIFF. Export it again.") from None

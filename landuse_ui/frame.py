@@ -13,7 +13,7 @@ from landuse_core.errors import ProjectError
 from landuse_ui import catalogue, sign_in
 from landuse_ui.context import context_controls
 from landuse_ui.sidebar import bound, settings_controls
-from landuse_ui.text import explained, plain, show_error
+from landuse_ui.text import explained, plain, show_error, show_passing_errors
 from landuse_ui.workspace import Workspace
 
 PAGES = {
@@ -50,23 +50,14 @@ def open_page(
     st.html(Path(__file__).with_name("frame.css"))
     user = sign_in.admit()
     _warm_up()
+    if st.session_state.get("page") != title:
+        st.session_state.update({"page": title, "widgets told": set()})
+    workspace = None
     with explained():
-        workspace = _open_project(user, bare=bare)
-        if not bare:
-            with st.container(horizontal=True, gap=None, key="navigation"):
-                for name, script in PAGES.items():
-                    st.page_link(script, label=name)
-            with st.sidebar:
-                if workspace.city.simulated:
-                    st.badge(
-                        "Simulated city, not real data", icon=":material/science:", color="orange"
-                    )
-                if controls:
-                    settings_controls(workspace, fragment)
-                context_controls(workspace)
-                _account(user)
-        with st.container(key="cookies"):
-            sign_in.keep_cookies()
+        workspace = _frame(user, controls=controls, bare=bare, fragment=fragment)
+    if workspace is None:
+        st.stop()
+    with explained():
         yield workspace
 
 
@@ -91,7 +82,7 @@ def go_to(page: str, *, project: str | None = None) -> NoReturn:
 def rerun_when(has_news: Callable[[], bool]) -> None:
     """Run the page again as soon as there is news, such as another person's labels."""
     with explained():
-        if has_news():
+        if sign_in.signed_out() or has_news():
             st.rerun()
 
 
@@ -99,6 +90,25 @@ def follow_labels(workspace: Workspace) -> None:
     """Run the page again whenever someone changes the labels."""
     seen = workspace.project.version("labels")
     rerun_when(lambda: workspace.project.version("labels") != seen)
+
+
+def _frame(user: sign_in.User, *, controls: bool, bare: bool, fragment: str | None) -> Workspace:
+    workspace = _open_project(user, bare=bare)
+    if not bare:
+        with st.container(horizontal=True, gap=None, key="navigation"):
+            for name, script in PAGES.items():
+                st.page_link(script, label=name)
+        with st.sidebar:
+            if workspace.city.simulated:
+                st.badge("Simulated city, not real data", icon=":material/science:", color="orange")
+            if controls:
+                settings_controls(workspace, fragment)
+            context_controls(workspace)
+            _account(user)
+    with st.container(key="cookies"):
+        sign_in.keep_cookies()
+    show_passing_errors()
+    return workspace
 
 
 def _open_project(user: sign_in.User, *, bare: bool) -> Workspace:

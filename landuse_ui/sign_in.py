@@ -57,6 +57,11 @@ def sign_out() -> None:
         st.logout()
 
 
+def signed_out() -> bool:
+    """Say whether this tab's password sign-in has ended. Fragments ask, as they skip `admit`."""
+    return "token" in st.session_state and st.session_state["token"] not in _signed_in
+
+
 def is_loopback(host: str | None) -> bool:
     """Say whether a host name or address can only mean this machine."""
     try:
@@ -93,7 +98,8 @@ def _by_openid() -> User:
 
 
 def _by_password() -> User:
-    if user := _signed_in.get(_recall("session")):
+    if user := _signed_in.get(token := _recall("session")):
+        st.session_state["token"] = token
         return user
     with st.columns([1, 1, 1])[1].form("sign in"):
         st.subheader("Land-use Mapper")

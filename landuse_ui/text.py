@@ -22,7 +22,17 @@ def plain(text: object) -> str:
 
 def show_error(error: Exception, *, passing: bool = False) -> None:
     """Show an error's message in place, or for a moment in the corner."""
-    (st.toast if passing else st.error)(plain(error), icon=":material/error:")
+    if passing:
+        # A callback of a fragment has no place to draw in, so the message waits for the page.
+        st.session_state.setdefault("passing errors", []).append(plain(error))
+    else:
+        st.error(plain(error), icon=":material/error:")
+
+
+def show_passing_errors() -> None:
+    """Show the messages that are waiting."""
+    for message in st.session_state.pop("passing errors", []):
+        st.toast(message, icon=":material/error:")
 
 
 @contextmanager

@@ -9,13 +9,14 @@ import streamlit as st
 from landuse_core.basemaps import Basemap
 from landuse_core.city import City
 from landuse_core.classification import classify_with
-from landuse_core.errors import InputError, ProjectError
+from landuse_core.errors import InputError
 from landuse_core.methods import get_method
 from landuse_core.project import Project
 from landuse_core.result import Result
 from landuse_core.settings import Settings
 from landuse_ui.background import job
 from landuse_ui.sign_in import User
+from landuse_ui.text import explained
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +64,8 @@ class Workspace:
         """Switch this tab to other settings. An editor's are also saved with the project."""
         st.session_state[f"settings {self.identity}"] = settings
         if self.can_write:
-            try:
+            with explained(passing=True):
                 self.project.save_settings(settings)
-            except ProjectError:
-                st.toast("The settings hold in this tab only: the project cannot be written to.")
 
     def switch_method(self, method: str) -> None:
         """Use another method, with the options that it last had in this project."""

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from landuse_core.activity import WEEK
 from landuse_core.errors import InputError
 from landuse_core.events.decoding import MOMENT_S
+from landuse_core.limits import MAX_BAD_TIMES
 from landuse_core.read import slots
 from landuse_core.read.days import DAYS
 from landuse_core.read.options import ReadOptions
@@ -20,7 +21,6 @@ from landuse_core.read.times import find_date_order, local_times
 
 # A clock, a spreadsheet's serial number, 20240325093000, or a date that stands for midnight.
 _LIKE_A_TIME = r"\d[:.]\d\d|^\d{5}(?:[.,]\d+)?$|^20\d{6}T?\d{0,6}$|\d[-/. ]\w+[-/., ]+\d"
-MAX_BAD_TIMES = 100
 STRAY_SHARE = 0.01
 
 

@@ -14,6 +14,7 @@ from landuse_core.events.loading import Loaded
 from landuse_core.events.moments import in_stray_hours, not_times, place_moments
 from landuse_core.events.report import describe_unusable
 from landuse_core.events.sources import Source
+from landuse_core.limits import MAX_KINDS, MAX_MOMENTS
 from landuse_core.read.options import ReadOptions
 
 # Tried in this order: "SMS-MO" and "data call" are not calls. Values are sorted into fixed kinds,
@@ -23,9 +24,6 @@ KIND_PATTERNS = {
     "data": r"data|internet|gprs|web|^(net|ps|xdr|pdp|lte|[2-5]g)$",
     "calls": r"call|voice|voz|volte|^(m[ot]c|cs|tel)$",
 }
-MAX_KINDS = 1000
-# Ten years of minutes.
-MAX_MOMENTS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)

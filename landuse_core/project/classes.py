@@ -1,13 +1,12 @@
 """Land-use classes. Labels point to a class's id, so renaming and merging never touch the log."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
 
 from landuse_core.errors import InputError
 from landuse_core.limits import MAX_CLASSES
-from landuse_core.palette import colour_for
+from landuse_core.palette import checked_colour, colour_for, default_colours
 
 STARTING_CLASSES = ("Residential", "Commercial", "Industrial", "Office")
 
@@ -76,7 +75,7 @@ def ids_for(db: Connection, names: Iterable[str]) -> dict[str, int]:
 def drop_starting_classes(db: Connection) -> None:
     """Make way for a file's own classes, if the user has neither used nor edited ours."""
     used = db.execute("SELECT 1 FROM labels UNION ALL SELECT 1 FROM reference").fetchone()
-    if not used and tuple(land_use.name for land_use in load(db)) == STARTING_CLASSES:
+    if not used and {c.name: c.colour for c in load(db)} == default_colours(STARTING_CLASSES):
         db.execute("DELETE FROM classes")
 
 
@@ -89,6 +88,4 @@ def _checked(name: str, colour: str, others: list[LandUse]) -> tuple[str, str]:
         raise InputError("A class needs a name.")
     if _plain(name) in {_plain(other.name) for other in others}:
         raise InputError(f"There is already a class called '{name}'. Merge the two instead.")
-    if not re.fullmatch("#[0-9A-Fa-f]{6}", colour):
-        raise InputError(f"'{colour}' is not a colour. Write it like #E69F00.")
-    return name.strip(), colour.upper()
+    return name.strip(), checked_colour(colour)

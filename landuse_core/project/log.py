@@ -26,7 +26,7 @@ _UNDONE = """
         WHERE target IS NOT NULL AND revision <= :revision GROUP BY target
     ) WHERE action = 'undo'
 """
-_OWN = "author = :author AND (role = 'audit') = :audit AND target IS NULL AND action != 'merge'"
+_OWN = "author = :author AND (role = 'audit') = :audit AND action NOT IN ('undo', 'redo', 'merge')"
 
 
 @dataclass(frozen=True)

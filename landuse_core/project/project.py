@@ -105,7 +105,7 @@ class Project:
                 self._thread.db = stack.enter_context(opened)
                 stack.callback(delattr, self._thread, "db")
             yield self._thread.db
-            bump = "UPDATE versions SET version = version + 1 WHERE topic = ?"
+            bump = "UPDATE versions SET version = random() WHERE topic = ?"
             for topic in changes:
                 self._thread.db.execute(bump, [topic])
 
@@ -115,7 +115,7 @@ class Project:
             return db.serialize()
 
     def version(self, topic: str) -> int:
-        """Return a counter that goes up when "city", "labels", "layers" or "store" changes."""
+        """Return a number that changes whenever "city", "labels", "layers" or "store" does."""
         with self.transaction() as db:
             return db.execute("SELECT version FROM versions WHERE topic = ?", [topic]).fetchone()[0]
 
@@ -240,8 +240,9 @@ class Project:
         """
         find = log.undo_target if stroke.action == "undo" else log.redo_target
         with self.transaction("labels") as db:
-            if (target := find(db, stroke.author, audit=stroke.role == "audit")) is not None:
-                log.append(db, replace(stroke, target=target))
+            # Logged even with no target, or else sending it again might undo a later stroke.
+            target = find(db, stroke.author, audit=stroke.role == "audit")
+            log.append(db, replace(stroke, target=target))
 
     def import_seeds(self, seeds: Labels, *, author: str = "Imported") -> None:
         """Add seeds by class name as one stroke. New names become classes."""

@@ -1,4 +1,5 @@
--- A counter per topic goes up with each change, so that readers know what to load again.
+-- Each change gives its topic a new random number, so that readers know what to load again.
+-- A counter could coincide with that of another file copied over this one.
 CREATE TABLE versions (topic TEXT PRIMARY KEY, version INTEGER NOT NULL);
 INSERT INTO versions VALUES ('city', 0), ('labels', 0), ('layers', 0), ('store', 0);
 

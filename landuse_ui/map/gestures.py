@@ -10,7 +10,8 @@ from landuse_core.day_parts import ALL_DAY
 from landuse_core.errors import InputError, ProjectError
 from landuse_core.project import Stroke
 from landuse_core.project.log import Role
-from landuse_ui.text import show_error
+from landuse_ui.sign_in import signed_out
+from landuse_ui.text import show_error, show_passing_errors
 from landuse_ui.workspace import Workspace
 
 
@@ -44,6 +45,8 @@ def receive(workspace: Workspace, key: str, handle: Callable[[Gesture], object])
 
     A gesture that cannot be written, say to a full disk, stays in the browser, which tries again.
     """
+    if signed_out():
+        st.rerun()
     report, outbox = last_report(key), outbox_name(workspace, key)
     gestures = report["gestures"] if report.get("outbox") == outbox else []
     ids, done = [gesture["id"] for gesture in gestures], st.session_state.get(f"done {outbox}")
@@ -53,8 +56,9 @@ def receive(workspace: Workspace, key: str, handle: Callable[[Gesture], object])
         except InputError as error:
             show_error(error, passing=True)
             if isinstance(error, ProjectError):
-                return
+                break
         st.session_state[f"done {outbox}"] = fields["id"]
+    show_passing_errors()
 
 
 def save(workspace: Workspace, gesture: Gesture, role: Role = "seed") -> None:

@@ -11,7 +11,7 @@ from landuse_core.methods import get_method
 from landuse_core.palette import NO_DATA, UNCLASSIFIED
 from landuse_core.result import Result
 
-RAMP = ("#F1EEF6", "#BDC9E1", "#74A9CF", "#2B8CBE", "#04456D")
+RAMP = ("#F5EDA0", "#A1DAB4", "#41B6C4", "#2C7FB8", "#253494")
 
 
 @dataclass(frozen=True, eq=False)

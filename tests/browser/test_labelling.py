@@ -251,3 +251,34 @@ def test_the_open_project_follows_the_link_the_picker_and_a_reload(tab, serve, p
     tab.reload()
     wait_for_map(tab)
     assert len(shown(tab)[0]) == 9
+
+
+def test_sliders_tool_and_view_outlast_page_changes(tab, serve, project):
+    open_label_page(tab, serve(project.path))
+    nudge(tab, "smoothing", "ArrowRight", project, sigma=0.26)
+    tab.keyboard.press("l")
+    tab.get_by_title("Zoom in").click()
+    place = on_screen(tab, "c70")
+    for page in ("Accuracy", "Audit", "Compare", "Label"):
+        tab.get_by_role("link", name=page, exact=True).click()
+        expect(tab).to_have_title(re.compile(page))
+        settle(tab)
+        expect(tab.get_by_role("slider", name="Neighbour smoothing")).to_have_value("0.26")
+    wait_for_map(tab)
+    expect(tab.get_by_role("button", name="Lasso")).to_have_attribute("aria-pressed", "true")
+    assert on_screen(tab, "c70") == pytest.approx(place, abs=1)
+    assert project.settings == lu.Settings(sigma=0.26)
+
+
+def test_a_missed_search_and_a_cut_off_file_give_plain_messages(tab, serve, project):
+    open_label_page(tab, serve(project.path))
+    place = on_screen(tab, "c70")
+    tab.get_by_role("textbox", name="Search").fill("nowhere")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_text("matches 'nowhere'")).to_be_visible()
+    settle(tab)
+    assert on_screen(tab, "c70") == pytest.approx(place, abs=1)
+    project.path.write_bytes(project.path.read_bytes()[:20_000])
+    tab.reload()
+    expect(tab.get_by_text("damaged or cut off")).to_be_visible()
+    settle(tab)

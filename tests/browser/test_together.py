@@ -83,3 +83,16 @@ def test_behind_a_proxy_nothing_shows_without_a_sign_in(header, open_tab, serve,
     tab.goto(f"{serve(project.path).url}/Label")
     expect(tab.get_by_text("shows nothing without a sign-in")).to_be_visible()
     expect(tab.locator(".lu-map")).to_have_count(0)
+
+
+def test_signing_out_closes_the_browsers_other_tabs(tab, serve, project):
+    url = f"{serve(project.path, **PASSWORDS).url}/Label"
+    sign_in(tab, url, "North", "edit-ö")
+    wait_for_map(tab)
+    other = tab.context.new_page()
+    other.goto(url)
+    wait_for_map(other)
+    tab.get_by_role("button", name="North").click()
+    tab.get_by_role("button", name="Sign out").click()
+    expect(other.get_by_role("button", name="Sign in")).to_be_visible()
+    expect(other.locator(".lu-map")).to_have_count(0)

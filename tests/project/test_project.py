@@ -197,3 +197,18 @@ def test_several_changes_in_one_transaction_fail_together(project):
     project.edit_class(HOME, "home", "#000000")
     project.edit_class(WORK, "work", "#000000")
     assert (labels(project), list(project.colours)) == (before, ["home", "shop", "work"])
+
+
+def test_an_undo_with_nothing_to_undo_does_nothing_when_sent_again(empty):
+    undo = Stroke("a", "undo")
+    empty.step(undo)
+    empty.record(Stroke("a"), ["c0"], HOME)
+    empty.step(undo)
+    assert labels(empty) == {"c0": "home"}
+
+
+def test_a_file_copied_over_an_open_project_is_read_afresh(project, tmp_path):
+    assert len(project.city.cells) == 144
+    other = lu.Project.create(tmp_path / "other.landuse", grid_city(3)[0])
+    shutil.copyfile(other.path, project.path)
+    assert (len(project.city.cells), labels(project)) == (9, {})

@@ -60,8 +60,7 @@ class CellMap {
       component.parentElement.append(this.root);
       this.root.dataset.drawn = "";
       this.view = paint.view ?? JSON.parse(sessionStorage.getItem(this.viewName)) ?? this.whole;
-      this.parts.tooltip.hidden = true;
-      this.hand.hovered = undefined;
+      this.hand.pointer = undefined;
     }
     this.deck ??= new deck.Deck({
       canvas: this.parts.cells,
@@ -75,6 +74,7 @@ class CellMap {
     this.deck.setProps({ layers: [this.cellLayer()], viewState: this.view });
     if (paint.visit !== null && paint.visit !== before.visit) this.visit(shapes.position.get(paint.chosen));
     this.showHand();
+    this.hand.hover(this.hand.pointer);
     this.flush();
   }
 

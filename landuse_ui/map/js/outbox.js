@@ -13,7 +13,11 @@ class Outbox {
 
   keep(gestures) {
     this.gestures = gestures;
-    sessionStorage.setItem(this.name, JSON.stringify(gestures));
+    try {
+      sessionStorage.setItem(this.name, JSON.stringify(gestures));
+    } catch {
+      // Too large to store, as a lasso around a huge city can be. It is still sent.
+    }
   }
 
   add(gesture) {
