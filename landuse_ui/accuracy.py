@@ -3,14 +3,17 @@
 import numpy as np
 import streamlit as st
 
+from landuse_core import goal
 from landuse_core.assess.confusion_map import DRAWS, confusion_map, recorded_hours
 from landuse_core.assess.folds import TooFewLabelsError
 from landuse_core.assess.scores import Scores
 from landuse_core.assess.summary import Summary
 from landuse_core.assess.validation import Validation, folds_for, validate
 from landuse_core.day_parts import ALL_DAY
+from landuse_core.errors import InputError
 from landuse_core.methods import get_method
 from landuse_core.progress import Progress
+from landuse_core.result import Result
 from landuse_core.settings import Settings
 from landuse_ui.frame import PAGES
 from landuse_ui.long_runs import long_run
@@ -41,6 +44,26 @@ def ask_for_labels(reason: object) -> None:
     """Say why there is nothing to show yet, and where to go."""
     st.info(plain(reason), icon=":material/info:")
     st.page_link(PAGES["Label"], label="Label some cells", icon=":material/arrow_forward:")
+
+
+def provisional(result: Result) -> list[str]:
+    """Return a badge for a map that rests on too few labels to hand over, or none."""
+    labelled, wanted = goal.progress(result)
+    if labelled < wanted:
+        return [f"Provisional map: {labelled:,} of {wanted:,} labels"]
+    if len(np.unique(result.codes[result.is_seed])) == 1:
+        return ["Provisional map: only one class has labels"]
+    return []
+
+
+def suits(workspace: Workspace, settings: Settings) -> bool:
+    """Say whether settings saved earlier still fit the city's day parts and activity."""
+    try:
+        workspace.city.hours(settings.day_part)
+        get_method(settings.method).check(settings.options, workspace.city)
+    except InputError:
+        return False
+    return True
 
 
 def describe_settings(settings: Settings) -> str:

@@ -8,7 +8,8 @@ from landuse_core.assess.audit import Audit, answer, enlarge_audit, load_audit, 
 from landuse_core.assess.summary import Summary
 from landuse_core.day_parts import describe
 from landuse_core.project import Stroke
-from landuse_ui.accuracy import ask_for_labels, describe_settings, show_headline
+from landuse_core.result import Result
+from landuse_ui.accuracy import ask_for_labels, describe_settings, show_headline, suits
 from landuse_ui.charts import show_profile
 from landuse_ui.map import Gesture, Paint, receive, save, show_map
 from landuse_ui.text import explained, plain
@@ -41,7 +42,10 @@ def offer_audit(workspace: Workspace, *, again: bool = False) -> None:
     result = workspace.result()
     predicted = int(np.count_nonzero(result.classified & ~result.is_seed))
     if not predicted:
-        ask_for_labels("There is no map to audit yet.")
+        if result.is_seed.any() and result.settings.stop_fraction < 1:
+            st.info("Only labelled cells are on the map. Raise the share to classify.")
+        else:
+            ask_for_labels("There is no map to audit yet.")
         return
     with st.form("new audit", border=False):
         size = st.number_input(
@@ -104,12 +108,7 @@ def show_findings(workspace: Workspace, audit: Audit) -> None:
     """Show a finished audit's figures, and whether they still hold for the map."""
     judges = audit.judges(result := workspace.result())
     if not judges:
-        st.warning(
-            f"The map has changed since this audit: {audit.changed_cells(result):,} cells differ"
-            f"{'' if result.settings.day_part == audit.settings.day_part else ', in other hours'}."
-            " These figures are for the earlier map. To judge the present one, draw a new sample.",
-            icon=":material/history:",
-        )
+        _explain_change(workspace, audit, result)
     if audit.estimates is None:
         st.info("Every cell was skipped, so there is nothing to estimate from.")
     else:
@@ -122,6 +121,24 @@ def show_findings(workspace: Workspace, audit: Audit) -> None:
             _offer_more(workspace, audit)
     with anew, st.expander("Audit the present map afresh", expanded=not judges):
         offer_audit(workspace, again=True)
+
+
+def _explain_change(workspace: Workspace, audit: Audit, result: Result) -> None:
+    """Say how the map differs from the audited one. A new sample would cost the answers."""
+    part = result.settings.day_part
+    if part == audit.settings.day_part:
+        differ = audit.changed_cells(result)
+        change = f"The map has changed since this audit: {differ:,} cells differ."
+    else:
+        then, now = (describe(p, workspace.city.day_parts) for p in (audit.settings.day_part, part))
+        change = f"This audit is of “{then}”, and the map now shows “{now}”."
+    st.warning(
+        f"{plain(change)} These figures are for the earlier map. To judge the present one, draw "
+        "a new sample.",
+        icon=":material/history:",
+    )
+    if audit.settings != result.settings and suits(workspace, audit.settings):
+        st.button("Go back to the audited settings", on_click=workspace.use, args=(audit.settings,))
 
 
 def _class_table(audit: Audit) -> pd.DataFrame:
@@ -161,7 +178,7 @@ def _offer_more(workspace: Workspace, audit: Audit) -> None:
     if needed := audit.cells_needed(points / 100):
         st.button(
             f"That needs about {needed:,} more cells: draw them",
-            on_click=explained()(enlarge_audit),
+            on_click=explained(passing=True)(enlarge_audit),
             args=(workspace.project, needed),
             disabled=not workspace.can_write,
         )

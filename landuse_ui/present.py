@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -80,7 +80,7 @@ def show_heading(workspace: Workspace, shown: Showing) -> None:
             label_visibility="collapsed",
             **bound("present part", part, _choose_part),
         )
-        st.toggle("Fade uncertain cells", **_linked("fade", shown.fade))
+        st.toggle("Fade uncertain cells", **bound("present fade", shown.fade, _choose_fade))
         if scenarios := workspace.project.scenarios():
             st.selectbox(
                 "Scenario",
@@ -89,7 +89,7 @@ def show_heading(workspace: Workspace, shown: Showing) -> None:
                 placeholder="Current settings",
                 label_visibility="collapsed",
                 width=180,
-                **_linked("scenario", shown.scenario),
+                **bound("present scenario", shown.scenario, partial(_choose_scenario, scenarios)),
             )
         st.space("stretch")
         st.page_link(PAGES["Home"], label="Leave", icon=":material/close:")
@@ -172,11 +172,15 @@ def _choose_part(part: DayPart) -> None:
     st.query_params["day_part"] = str(part)
 
 
-def _linked(name: str, value: Any) -> dict[str, Any]:
-    def change(new: str | bool | None) -> None:
-        if new is None:
-            st.query_params.pop(name, None)
-        else:
-            st.query_params[name] = new if isinstance(new, str) else str(int(new))
+def _choose_fade(on: bool) -> None:
+    st.query_params["fade"] = str(int(on))
 
-    return bound(f"present {name}", value, change)
+
+def _choose_scenario(scenarios: dict[str, Settings], name: str | None) -> None:
+    if name is None:
+        st.query_params.pop("scenario", None)
+        return
+    st.query_params["scenario"] = name
+    # An all-day scenario is about the method, so the day part on screen stays.
+    if (part := scenarios[name].day_part) != ALL_DAY:
+        _choose_part(part)

@@ -29,6 +29,8 @@ def show_districts(workspace: Workspace, result: Result, day: dict[DayPart, Resu
     if areas.empty:
         st.info("No outline of this layer covers the map.")
         return
+    # Largest first, or a sliver at the map's edge may head the table and fill the chart.
+    areas = areas.loc[areas.sum(axis=1).round(4).sort_values(ascending=False, kind="stable").index]
     left, right = st.columns([3, 1])
     # Columns go by number, as a class may be called "District" too.
     shares = areas.div(areas.sum(axis=1), axis=0).set_axis(map(str, range(areas.shape[1])), axis=1)

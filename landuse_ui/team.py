@@ -47,7 +47,7 @@ def show_disagreements(workspace: Workspace) -> None:
 
 
 def _decision(workspace: Workspace, cell_id: str, day_part: str, rows: pd.DataFrame) -> None:
-    @explained()
+    @explained(passing=True)
     def decide(class_id: int) -> None:
         stroke = Stroke(workspace.author, "decide")
         workspace.project.record(stroke, [cell_id], class_id, day_part=day_part)
@@ -104,11 +104,19 @@ def show_history(workspace: Workspace) -> None:
             revision = st.number_input("Revision", 0, None, None, placeholder=f"latest ({latest})")
             earlier = revision is not None and revision < latest
             if st.button("Restore", disabled=not (earlier and workspace.can_write)):
-                changed = team.restore(project, revision or 0, author=workspace.author)
-                st.toast(f"{changed:,} labels were put back. Undo on the Label page reverses it.")
+                _restore(workspace, revision or 0)
                 strokes = team.history(project)
         st.caption("Restoring adds a step to the history, so nothing is lost. Times are UTC.")
-        st.dataframe(strokes.rename(columns=str.capitalize), hide_index=True, height=470)
+        st.dataframe(
+            strokes.rename(columns=str.capitalize),
+            column_config={
+                "Time": st.column_config.DatetimeColumn(format="YYYY-MM-DD HH:mm"),
+                "Target": "Of revision",
+            },
+            hide_index=True,
+            placeholder="",
+            height=min(470, 38 + 35 * len(strokes)),
+        )
     with left:
         result = project.classify(workspace.settings, revision) if earlier else workspace.result()
         show_map(
@@ -118,6 +126,12 @@ def show_history(workspace: Workspace) -> None:
             height="calc(100vh - 150px)",
             badges=[f"As at revision {revision}"] * earlier,
         )
+
+
+@explained(passing=True)
+def _restore(workspace: Workspace, revision: int) -> None:
+    changed = team.restore(workspace.project, revision, author=workspace.author)
+    st.toast(f"{changed:,} labels were put back. Undo on the Label page reverses it.")
 
 
 def show_merging(workspace: Workspace) -> None:

@@ -12,7 +12,7 @@ from landuse_core.errors import InputError
 from landuse_core.methods import get_method
 from landuse_core.result import Result
 from landuse_core.settings import MAX_SIGMA, Settings
-from landuse_ui.accuracy import ask_for_labels, describe_settings, validated
+from landuse_ui.accuracy import ask_for_labels, describe_settings, suits, validated
 from landuse_ui.long_runs import long_run
 from landuse_ui.map import Paint, show_map
 from landuse_ui.text import explained, plain
@@ -68,7 +68,7 @@ def show_side_by_side(workspace: Workspace) -> None:
     name, other = _choose_other(workspace)
     one, two = workspace.result(), workspace.result(other)
     changed = changed_cells(one, two)
-    sides = [("Present", one), (name, two)]
+    sides = [("Now", one), (name, two)]
     st.markdown(f"**{changed.sum():,} cells differ** ({changed.mean():.1%}). They are outlined.")
     scores = []
     for number, (column, (title, result)) in enumerate(zip(st.columns(2), sides, strict=True)):
@@ -78,7 +78,7 @@ def show_side_by_side(workspace: Workspace) -> None:
             show_map(workspace, paint, key=f"what if {number}", height=420)
             scores.append((st.container(), result))
     if changed.any():
-        table = changes(one, two).set_axis(["Present", "Other", "Cells"], axis=1)
+        table = changes(one, two).set_axis(["Now", "Other", "Cells"], axis=1)
         st.dataframe(
             table,
             hide_index=True,
@@ -97,21 +97,25 @@ def show_scenarios(workspace: Workspace) -> None:
     project, locked = workspace.project, not workspace.can_write
     with st.form("scenario", clear_on_submit=True, border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
-        row.text_input(
-            "Name for the present settings", key="scenario name", width=360, max_chars=80
-        )
-        row.form_submit_button("Save scenario", on_click=_save, args=(workspace,), disabled=locked)
+        name = row.text_input("Name for the present settings", width=360, max_chars=80)
+        if row.form_submit_button("Save scenario", disabled=locked):
+            _save(workspace, name.strip())
     st.caption(
         "A scenario keeps the method, its options and the sliders. It uses the latest labels."
     )
     for name, settings in project.scenarios().items():
         row = st.container(horizontal=True, vertical_alignment="center", border=True)
         row.markdown(f"**{plain(name)}**: {plain(describe_settings(settings))}", width="stretch")
-        row.button("Use", key=f"use {name}", on_click=workspace.use, args=(settings,))
+        if not suits(workspace, settings):
+            row.caption("Its day part or data is no longer in the project.", width="content")
+        elif settings == workspace.settings:
+            row.button("In use", key=f"use {name}", disabled=True)
+        else:
+            row.button("Use", key=f"use {name}", on_click=workspace.use, args=(settings,))
         row.button(
             "Delete",
             key=f"delete {name}",
-            on_click=explained()(project.save_scenario),
+            on_click=explained(passing=True)(project.save_scenario),
             args=(name, None),
             disabled=locked,
         )
@@ -122,7 +126,7 @@ def _choose_other(workspace: Workspace) -> tuple[str, Settings]:
     left, middle, right = st.columns(3, gap="medium")
     name = left.selectbox(
         "Compare the present settings with",
-        ["", *scenarios],
+        ["", *(name for name, saved in scenarios.items() if suits(workspace, saved))],
         format_func=lambda name: name or "Other slider positions",
     )
     if name:
@@ -139,8 +143,7 @@ def _choose_other(workspace: Workspace) -> tuple[str, Settings]:
 
 
 @explained()
-def _save(workspace: Workspace) -> None:
-    name = st.session_state["scenario name"].strip()
+def _save(workspace: Workspace, name: str) -> None:
     if name in workspace.project.scenarios():
         raise InputError(f"There is already a scenario '{name}'. Delete it, or use another name.")
     workspace.project.save_scenario(name, workspace.settings)
@@ -169,6 +172,8 @@ def _recommend(workspace: Workspace, found: Sweep) -> None:
             "({:.0%} to {:.0%}), ".format(*own.interval)
             + f"against {versus}{own.baseline:.1%} for the commonest class."
         )
+        if own.accuracy <= own.baseline:
+            st.warning("That is no better than guessing. Label more cells before you rely on it.")
     st.button(
         f"Use σ {best:g}",
         on_click=workspace.use,

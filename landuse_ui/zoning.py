@@ -133,10 +133,11 @@ def _ranking(places: gpd.GeoDataFrame) -> int | None:
     config = st.column_config
     columns: dict[str, Any] = {
         "rank": config.NumberColumn("#", width=35),
-        "label": "Observed",
-        "plan_code": "Plan",
-        "area_ha": config.NumberColumn("ha", format="%.1f"),
-        "confidence": config.NumberColumn("Confidence", format="%.2f"),
+        # Fixed widths, so that long names cannot push the figures out of sight.
+        "label": config.TextColumn("Observed", width=115),
+        "plan_code": config.TextColumn("Plan", width=115),
+        "area_ha": config.NumberColumn("ha", format="%.1f", width=60),
+        "confidence": config.NumberColumn("Confidence", format="%.2f", width=85),
         "allowed": "The plan allows",
     }
     picked = st.dataframe(
@@ -155,7 +156,7 @@ def _saved(workspace: Workspace) -> dict[str, Any]:
     return workspace.project.get("zoning", {}) | own
 
 
-@explained()
+@explained(passing=True)
 def _save(workspace: Workspace, changes: dict[str, Any]) -> None:
     changed = _saved(workspace) | changes
     if workspace.can_write:

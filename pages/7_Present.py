@@ -4,6 +4,7 @@ import streamlit as st
 
 from landuse_core.areas import class_areas
 from landuse_ui import present
+from landuse_ui.accuracy import provisional
 from landuse_ui.frame import PAGES, open_page
 from landuse_ui.map import Paint, show_map
 from landuse_ui.present_districts import show_districts
@@ -25,6 +26,7 @@ with open_page("Present", bare=True) as workspace:
                 key="present",
                 height="calc(100vh - 175px)",
                 view_in_link=True,
+                badges=provisional(result),
                 tag=str(part),
             )
         with right:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from landuse_ui import exporting
+from landuse_ui.accuracy import provisional
 from landuse_ui.frame import PAGES, follow_labels, open_page
 from landuse_ui.map import Paint, show_map
 
@@ -20,6 +21,12 @@ with open_page("Export") as workspace:
                 exporting.show_report_export(workspace)
         with right:
             exporting.show_source(workspace)
-            paint = Paint.of(workspace.result(), workspace.project.colours)
-            show_map(workspace, paint, key="export", height="calc(100vh - 170px)")
+            result = workspace.result()
+            show_map(
+                workspace,
+                Paint.of(result, workspace.project.colours),
+                key="export",
+                height="calc(100vh - 170px)",
+                badges=provisional(result),
+            )
     follow_labels(workspace)
