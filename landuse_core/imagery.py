@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.util import find_spec
 from os import PathLike
 from typing import Any
@@ -68,10 +69,11 @@ def image_attributes(
     with naming(name_of(path)), warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
         try:
-            # Other formats that GDAL knows, and a GeoTIFF's overviews, can name files and hosts.
-            file = checked_file(path).resolve()
-            with rasterio.open(file, driver="GTiff", OVERVIEW_LEVEL="NONE") as image:
-                return _describe(image, city, _band_names(image, bands), progress)
+            # Other formats that GDAL knows can point at further files and hosts.
+            opened = partial(rasterio.open, checked_file(path).resolve(), driver="GTiff")
+            # So can overviews, but an image opened without them has no band names.
+            with opened() as named, opened(OVERVIEW_LEVEL="NONE") as image:
+                return _describe(image, city, _band_names(named, bands), progress)
         except rasterio.errors.RasterioIOError:
             raise InputError("It is not a whole GeoTIFF. Export it again.") from None
 

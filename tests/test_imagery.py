@@ -95,8 +95,8 @@ def test_unusable_images_say_why(path):
 
 
 def test_an_image_cannot_have_another_file_read_as_its_overview(path, tmp_path):
-    other = write_image(tmp_path / "other.tif", np.full((1, 1500, 1500), 7), pixel_m=0.4 / 1.5)
-    write_image(path, np.ones((1, 3000, 3000)), pixel_m=0.4 / 3)
+    other = write_image(tmp_path / "other.tif", np.full((1, 1100, 1100), 7), pixel_m=2 / 11)
+    write_image(path, np.ones((1, 2200, 2200)), pixel_m=1 / 11)
     with pytest.importorskip("rasterio").open(path, "r+") as image:
         image.update_tags(ns="OVERVIEWS", OVERVIEW_FILE=str(other))
-    assert image_attributes(path, CITY)["band1"].tolist() == [1] * 4
+    assert image_attributes(path, CITY)["band1"]["c0"] == 1
