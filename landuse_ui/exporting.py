@@ -113,25 +113,25 @@ def show_source(workspace: Workspace) -> None:
 def _offer(
     workspace: Workspace, button: str, name: str, write: Callable[..., Record], choices: object
 ) -> None:
-    """Make a file at the press of a button, and offer it for as long as it is up to date."""
+    """Make a file at the press of a button, and again on download if the labels have changed."""
     project, settings = workspace.project, workspace.settings
 
     def state() -> tuple[int, int]:
         return project.version("labels"), project.version("layers")
 
-    def make(progress: Progress) -> bytes:
+    def make(progress: Progress) -> tuple[tuple[int, int], bytes]:
         def write_to(path: Path) -> Record:
             return write(project, path, settings, progress=progress)
 
-        return written(name, write_to)
+        return state(), written(name, write_to)
 
-    made_from = state()
-    question = (workspace.identity, made_from, settings.to_json(), name, repr(choices))
-    if (data := long_run(button, question, make, button=button)) is not None:
-        # Someone may label between this run and the click.
+    # The labels are not part of the question, or a colleague's clicks would take the offer away.
+    question = (workspace.identity, settings.to_json(), name, repr(choices))
+    if made := long_run(button, question, make, button=button):
+        made_from, data = made
         download(
             f"Download {plain(name)} ({len(data) / 1e6:,.2f} MB)",
-            lambda: data if state() == made_from else make(quietly),
+            lambda: data if state() == made_from else make(quietly)[1],
             name,
             key=f"download {button}",
             primary=True,

@@ -16,22 +16,36 @@ def long_run(
     """Return this tab's answer to the question, or offer the button that works it out.
 
     Without a button the work starts at once. An answer to an earlier question is never returned.
-    Any click on the page stops the work at its next report of progress.
+    Every rerun of the page ends the work at its next report of progress, and a map that finishes
+    loading causes one. So the work starts again until it is done, stopped or no longer asked for.
     """
-    key = f"long run {name}"
-    asked, answer = st.session_state.get(key, (None, None))
+    key, state = f"long run {name}", st.session_state
+    wanted = f"{key} wanted"
+
+    def give_up() -> None:
+        state.pop(wanted, None)
+
+    if state.get(wanted) != question:
+        give_up()
+    asked, answer = state.get(key, (None, None))
     if asked == question:
         return answer
     slot = st.empty()
-    if button and not slot.button(button, type="primary", key=f"{key} start"):
-        return None
+    if button and wanted not in state:
+        if not slot.button(button, type="primary", key=f"{key} start"):
+            return None
+        state[wanted] = question
     with slot.container(horizontal=True, vertical_alignment="center"):
         bar = st.progress(0.0, "Starting")
         if button:
-            st.button("Stop", key=f"{key} stop")
+            st.button("Stop", key=f"{key} stop", on_click=give_up)
     try:
         answer = work(bar.progress)
-        st.session_state[key] = question, answer
+        state[key] = question, answer
+    except Exception:  # Streamlit's request for a rerun is not one
+        give_up()
+        raise
     finally:
         slot.empty()
+    give_up()
     return answer

@@ -101,6 +101,7 @@ def show_notes(notes: Iterable[str]) -> None:
 
 
 def pair(text: str) -> tuple[str, str]:
+    """Split an argument of the form NAME=VALUE."""
     name, equals, value = text.partition("=")
     if not equals:
         raise ArgumentTypeError(f"'{text}' has no '='")

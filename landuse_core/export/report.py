@@ -126,7 +126,7 @@ def _settings_rows(record: Record, settings: Settings, day_part: str) -> list[tu
         ("Method", method.title),
         ("Day part", day_part),
         *([("Neighbour smoothing (σ)", f"{settings.sigma:g}")] if method.uses_sigma else []),
-        ("Share of cells to label (stop fraction)", f"{settings.stop_fraction:.0%}"),
+        ("Share to classify (stop fraction)", f"{settings.stop_fraction:.0%}"),
         *((name, "automatic" if value is None else value) for name, value in options),
         ("Label revision", record.revision),
         ("Land-use Mapper version", record.version),

@@ -134,7 +134,7 @@ def test_a_viewer_downloads_current_files_from_secret_addresses(tab, serve, proj
 
     project.record(Stroke("South"), ["c2"], project.classes[2].id)
     before = project.path.read_bytes()
-    tab.get_by_role("button", name="Make the file").click()
+    expect(tab.get_by_text(f"label revision {project.revision}")).to_be_visible()
     assert pd.read_csv(fetch(tab, "Download", tmp_path)[0])["label"][2] == "work"
 
     tab.get_by_role("textbox", name="Coordinate system").fill("EPSG:0")

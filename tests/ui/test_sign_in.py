@@ -4,6 +4,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from landuse_ui import catalogue
 from landuse_ui.frame import PAGES
 from tests.browser.dashboard import ROOT
 
@@ -83,5 +84,7 @@ def test_a_link_cannot_name_a_path(project, monkeypatch, tmp_path):
     (tmp_path / "secret.landuse").write_bytes(project.to_bytes())
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
     app.query_params["project"] = str(tmp_path / "secret")
+    opened = []
+    monkeypatch.setattr(catalogue, "shared", opened.append)
     assert "no project called" in app.run().error[0].value
-    assert not shows_data(app)
+    assert not opened
