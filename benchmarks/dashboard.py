@@ -31,7 +31,8 @@ STOPWATCH = """() => {
         done();
     }).observe(root, {attributeFilter: ['data-drawn']}));
     const since = (end) => end.then(frame).then(async () => performance.now() - await input);
-    window.stopwatch = Promise.all([since(input), since(drawn)]);
+    const late = new Promise((_, fail) => setTimeout(fail, 120_000, 'The map never changed.'));
+    window.stopwatch = Promise.race([Promise.all([since(input), since(drawn)]), late]);
 }"""
 CONTENT = """() => [...document.querySelectorAll('[data-testid=stMain] [data-stale=false]')]
     .some((element) => !element.closest('.st-key-navigation') && element.offsetHeight > 0)"""
@@ -141,7 +142,7 @@ def _pages(tab):
 
 
 def _long_jobs(tab, server, files):
-    tab.set_default_timeout(30 * 60_000)
+    tab.set_default_timeout(10 * 60_000)
     for name, (page, heading, button, result) in LONG_JOBS.items():
         tab.goto(f"{server.url}/{page}")
         if heading:

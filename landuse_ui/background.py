@@ -1,5 +1,6 @@
 """Work that a page starts and does not wait for."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
@@ -10,6 +11,10 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 T = TypeVar("T")
+
+# A pause in a job is this long, or so many times as long as the job takes if that is more.
+PAUSE_S = 2.5
+PAUSE_IN_RUNS = 3
 
 
 @dataclass
@@ -25,6 +30,7 @@ class Job(Generic[T]):
     _running: tuple[Hashable, Future[T]] | None = None
     _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
     _took_s: deque[float] = field(default_factory=lambda: deque([0.0], maxlen=2))
+    _idle_since: float = field(default_factory=time.monotonic)
 
     def ask(self, question: Hashable, work: Callable[[], T], wait_s: float | None = None) -> bool:
         """Start the work if it is new, wait at most so long, and say if `answer` is up to date.
@@ -33,10 +39,12 @@ class Job(Generic[T]):
         """
 
         def timed() -> T:
-            start = time.monotonic()
-            answer = work()
-            self._took_s.append(time.monotonic() - start)
-            return answer
+            start, self._idle_since = time.monotonic(), math.inf
+            try:
+                return work()
+            finally:
+                self._idle_since = time.monotonic()
+                self._took_s.append(self._idle_since - start)
 
         deadline = wait_s and time.monotonic() + (wait_s if min(self._took_s) < wait_s else 0)
         while self._answered != question:
@@ -49,9 +57,24 @@ class Job(Generic[T]):
         return True
 
     @property
+    def pending(self) -> bool:
+        """Whether work has started that the page has not yet shown."""
+        return self._running is not None
+
+    @property
     def has_news(self) -> bool:
         """Whether work has finished that the page has not yet shown."""
         return self._running is not None and self._running[1].done()
+
+    @property
+    def in_a_pause(self) -> bool:
+        """Whether there has been no work for a while."""
+        return time.monotonic() - self._idle_since > max(PAUSE_S, PAUSE_IN_RUNS * self._took_s[-1])
+
+    def wait_for_pause(self) -> None:
+        """Hold another thread back, so that its work gives way to this job's."""
+        while not self.in_a_pause:
+            time.sleep(0.1)
 
 
 def job(name: str) -> Job[Any]:

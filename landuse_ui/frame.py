@@ -78,12 +78,20 @@ def go_to(page: str, *, project: str | None = None) -> NoReturn:
     st.switch_page(PAGES[page])
 
 
-@st.fragment(run_every=WATCH_EVERY_S)
-def rerun_when(has_news: Callable[[], bool]) -> None:
-    """Run the page again as soon as there is news, such as another person's labels."""
-    with explained():
-        if sign_in.signed_out() or has_news():
-            st.rerun()
+def rerun_when(has_news: Callable[[], bool], every_s: float = WATCH_EVERY_S) -> None:
+    """Run the page again as soon as there is news, such as another person's labels.
+
+    On a page whose sliders rerun a fragment, call it inside that fragment: the browser drops every
+    timer when a slider moves, and only what is run again gets a new one.
+    """
+
+    @st.fragment(run_every=every_s)
+    def watch() -> None:
+        with explained():
+            if sign_in.signed_out() or has_news():
+                st.rerun()
+
+    watch()
 
 
 def follow_labels(workspace: Workspace) -> None:

@@ -1,10 +1,9 @@
 """The Label page: the map beside a panel, redrawn alone after each gesture."""
 
-import time
-
 import streamlit as st
 
 from landuse_ui.background import job
+from landuse_ui.frame import WATCH_EVERY_S, rerun_when
 from landuse_ui.labelling.canvas import MAP_KEY, show_canvas
 from landuse_ui.labelling.cell import show_cell
 from landuse_ui.labelling.classes import edit_classes
@@ -16,14 +15,19 @@ from landuse_ui.workspace import Workspace
 
 FRAGMENT = "labelling"
 PANELS = {"Cell": show_cell, "Progress": show_progress, "Check": show_doubts}
-# Other methods are tried only in a pause, so that they do not slow the clicks.
-PAUSE_S = 2.5
+WATCH_CLASSIFIER_EVERY_S = 0.25
 
 
 @st.fragment(key=FRAGMENT)
-@explained()
 def label_cells(workspace: Workspace, *, margin_px: int) -> None:
-    """Save the user's gestures, then show the map and the panel."""
+    """Save the user's gestures, show the map and the panel, and keep them up to date."""
+    _save_and_show(workspace, margin_px)
+    every_s = WATCH_CLASSIFIER_EVERY_S if job("classify").pending else WATCH_EVERY_S
+    rerun_when(lambda: _has_news(workspace), every_s)
+
+
+@explained()
+def _save_and_show(workspace: Workspace, margin_px: int) -> None:
     session = session_of(workspace)
     receive(workspace, MAP_KEY, lambda gesture: session.handle(workspace, gesture))
     result, fresh = session.map(workspace)
@@ -47,10 +51,9 @@ def label_cells(workspace: Workspace, *, margin_px: int) -> None:
             PANELS[panel](workspace, session, result)
         else:
             edit_classes(workspace.project)
-    st.session_state["drawn at"] = time.monotonic()
 
 
-def has_news(workspace: Workspace) -> bool:
+def _has_news(workspace: Workspace) -> bool:
     """Say whether others have labelled, or background work has finished, since the last drawing."""
     session = session_of(workspace)
     panel_job = {"Progress": "learning", "Check": "doubts"}.get(
@@ -60,5 +63,4 @@ def has_news(workspace: Workspace) -> bool:
         return True
     if job("classify").has_news or (panel_job and job(panel_job).has_news):
         return True
-    paused = time.monotonic() - st.session_state.get("drawn at", time.monotonic()) > PAUSE_S
-    return paused and seek_advice(workspace, session)
+    return job("classify").in_a_pause and seek_advice(workspace, session)

@@ -60,13 +60,19 @@ def show_doubts(workspace: Workspace, session: Session, _result: Result) -> None
 
 
 def seek_advice(workspace: Workspace, session: Session) -> bool:
-    """Judge the map in the background, and say whether there is something new to tell."""
+    """Judge the map in the background, and say whether there is something new to tell.
+
+    That takes many runs, each of which waits for a pause so that it does not slow the clicks.
+    """
     from landuse_core.assess.guidance import advice
 
     project, result, judging = workspace.project, session.finished, job(_advice_job(workspace))
+    classifier = job("classify")
     if result is not None:
         judging.ask(
-            (session.question, result.settings.to_json()), lambda: advice(project, result), 0
+            (session.question, result.settings.to_json()),
+            lambda: advice(project, result, progress=lambda *_: classifier.wait_for_pause()),
+            0,
         )
     return judging.answer != st.session_state.get("advice shown")
 

@@ -26,6 +26,8 @@ def test_two_people_label_at_once(open_tab, serve, project):
     for tab, name in ((one, "North"), (two, "South")):
         sign_in(tab, f"{url}/Label", name, "edit-ö")
         wait_for_map(tab)
+    two.get_by_role("slider", name="smoothing").press("ArrowRight")  # which drops the page's timers
+    expect(two.locator(".lu-map[data-drawn*='0.26']")).to_be_visible()
     label(one, "3", "c1")
     wait_until(lambda: shown(two)[0]["c1"] == "work")
     label(two, "2", "c1")

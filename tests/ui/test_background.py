@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from landuse_ui import background
 from landuse_ui.background import Job
 
 
@@ -29,3 +30,14 @@ def test_a_failure_reaches_whoever_asked_and_is_not_remembered():
         job.ask("a", lambda: 1 / 0)
     assert job.ask("a", lambda: 1)
     assert job.answer == 1
+
+
+def test_there_is_no_pause_until_the_work_has_ended(monkeypatch):
+    monkeypatch.setattr(background, "PAUSE_S", 0)
+    job, started, gate = Job(), threading.Event(), threading.Event()
+    job.ask("a", lambda: started.set() or gate.wait(), 0)
+    started.wait()
+    assert not job.in_a_pause
+    gate.set()
+    job.wait_for_pause()
+    assert job.has_news
