@@ -8,7 +8,6 @@ Each run is a process of its own. Imports are not timed. Records in --folder are
 import argparse
 import multiprocessing
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -17,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.csv
 
+from benchmarks.memory import peak_memory
 from landuse_core.city import City
 from landuse_core.events import aggregate
 from landuse_core.events.counts import DAYS, KINDS, channels, slot_number
@@ -105,18 +104,10 @@ def with_pandas(inputs: Path, cells: Path, out: Path) -> None:
 
 
 def _measured(job: Job, inputs: Path, cells: Path, out: Path) -> Cost:
-    peak, process = 0, psutil.Process()
-
-    def watch() -> None:
-        nonlocal peak
-        while True:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-
-    threading.Thread(target=watch, daemon=True).start()
     wall, cpu = time.perf_counter(), time.process_time()
-    job(inputs, cells, out)
-    return Cost(time.perf_counter() - wall, time.process_time() - cpu, peak)
+    with peak_memory() as peak:
+        job(inputs, cells, out)
+    return Cost(time.perf_counter() - wall, time.process_time() - cpu, peak())
 
 
 def run(job: Job, records: int, folder: Path, out: Path) -> Cost:

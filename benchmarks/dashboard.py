@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
 
 import landuse_core as lu
+from benchmarks.memory import peak_memory
 from landuse_ui.frame import PAGES
 from tests.browser.dashboard import chromium, dashboard, new_tab, on_screen, settle, wait_for_map
 from tests.browser.test_import import upload
@@ -80,7 +80,7 @@ def measure(project, rounds=30, files=None):
         tab, received = new_tab(browser), []
         tab.on("websocket", lambda ws: ws.on("framereceived", lambda f: received.append(len(f))))
         start = time.perf_counter()
-        with dashboard(project.path) as server:
+        with dashboard(project.path) as server, peak_memory(server.process.pid) as peak:
             tab.goto(server.url)
             tab.wait_for_selector(".lu-map[data-drawn=map]")
             yield "start to first map", f"{time.perf_counter() - start:.1f} s"
@@ -88,11 +88,11 @@ def measure(project, rounds=30, files=None):
             tab.wait_for_selector(".lu-toolbar button")
             wait_for_map(tab)
             yield from _labelling(tab, project, received, rounds)
-            yield "server memory after labelling", _memory(server)
+            yield "peak server memory while labelling", f"{peak() >> 20} MB"
             yield from _pages(tab)
             if files:
                 yield from _long_jobs(tab, server, files)
-            yield "server memory at the end", _memory(server)
+            yield "peak server memory in all", f"{peak() >> 20} MB"
 
 
 def _labelling(tab, project, received, rounds):
@@ -153,14 +153,11 @@ def _long_jobs(tab, server, files):
         tab.get_by_role("button", name=button).wait_for()
         settle(tab)
         start = time.perf_counter()
-        tab.get_by_role("button", name=button).click()
-        tab.locator(result).first.wait_for()
-        settle(tab)
-        yield name, f"{time.perf_counter() - start:.2f} s"
-
-
-def _memory(server):
-    return f"{psutil.Process(server.process.pid).memory_info().rss >> 20} MB"
+        with peak_memory(server.process.pid) as peak:
+            tab.get_by_role("button", name=button).click()
+            tab.locator(result).first.wait_for()
+            settle(tab)
+        yield name, f"{time.perf_counter() - start:.2f} s, {peak() >> 20} MB"
 
 
 if __name__ == "__main__":

@@ -9,26 +9,26 @@ import argparse
 import multiprocessing
 import subprocess
 import sys
-import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
 import landuse_core as lu
 from benchmarks import dashboard
+from benchmarks.memory import peak_memory
 from landuse_core.assess import audit, confusion_map, guidance, validation, what_if
+from landuse_core.districts import district_areas
 from landuse_core.features import activity_features
 from landuse_core.methods import METHODS
+from landuse_core.zoning import find_differences, planned_codes
 
 SIZES = (400, 13_000, 130_000)
-FORMATS = ("gpkg", "geojson", "parquet", "csv", "zip", "png")
+FORMATS = ("gpkg", "geojson", "parquet", "csv", "zip", "png", "pdf")
 
 
 def write_city(cells, folder):
@@ -38,7 +38,8 @@ def write_city(cells, folder):
     city = replace(made.city, activity=activity)
     city.cells.to_file(folder / "cells.gpkg")
     city.profiles().to_parquet(folder / "activity.parquet")
-    lu.Project.create(folder / "city.landuse", city, seeds=made.seeds, reference=made.truth)
+    contents = {"seeds": made.seeds, "reference": made.truth, "layers": made.layers}
+    lu.Project.create(folder / "city.landuse", city, **contents)
 
 
 def api_jobs(folder):
@@ -72,6 +73,15 @@ def api_jobs(folder):
     yield "compare", lambda: lu.compare(city, seeds, reference=truth)
     for suffix in FORMATS:
         yield f"export {suffix}", partial(lu.export_project, project, folder / f"api.{suffix}")
+    zones = partial(lu.export_project, project, folder / "zones.gpkg", content="zones")
+    yield "export zones", partial(zones, min_zone_ha=10)
+    districts = project.layers()["Districts"]
+    yield "districts", lambda: district_areas(city, result, districts)
+    allowed = {"Residential": set(districts["name"])}
+    yield (
+        "zoning",
+        lambda: find_differences(city, result, planned_codes(city, districts, "name"), allowed),
+    )
     yield "report", lambda: lu.write_report(project, folder / "api.html")
 
 
@@ -89,29 +99,19 @@ def command_jobs():
 
 
 @contextmanager
-def watched(figures, name, process):
+def watched(figures, name, pid=None):
     """Record the block's seconds and the most memory that a process held meanwhile."""
-    peak, done, start = [0], threading.Event(), time.perf_counter()
-
-    def watch():
-        with suppress(psutil.NoSuchProcess):
-            peak[0] = process.memory_info().rss
-            while not done.wait(0.02):
-                peak[0] = max(peak[0], process.memory_info().rss)
-
-    threading.Thread(target=watch).start()
-    try:
+    start = time.perf_counter()
+    with peak_memory(pid) as peak:
         yield
-    finally:
-        done.set()
-    figures[name] = f"{time.perf_counter() - start:.2f} s, {peak[0] >> 20} MB"
+    figures[name] = f"{time.perf_counter() - start:.2f} s, {peak() >> 20} MB"
 
 
 def through_api(folder):
     """Time the jobs in one process."""
     figures = {}
     for name, job in api_jobs(folder):
-        with watched(figures, name, psutil.Process()):
+        with watched(figures, name):
             job()
     return figures
 
@@ -120,8 +120,8 @@ def through_command(folder):
     """Time each job as a process of its own."""
     figures, landuse = {}, Path(sys.executable).with_name("landuse")
     for name, words in command_jobs():
-        process = psutil.Popen([landuse, *words.split()], cwd=folder, stdout=subprocess.DEVNULL)
-        with watched(figures, name, process):
+        process = subprocess.Popen([landuse, *words.split()], cwd=folder, stdout=subprocess.DEVNULL)
+        with watched(figures, name, process.pid):
             if process.wait():
                 raise RuntimeError(f"landuse {words} failed")
     return figures

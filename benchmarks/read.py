@@ -5,7 +5,6 @@ Each case runs in a process of its own. The ratio is to pandas merely loading th
 
 import argparse
 import tempfile
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,11 +13,11 @@ from pathlib import Path
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.csv
 import shapely
 
+from benchmarks.memory import peak_memory
 from landuse_core.read import read_city
 
 CELLS_PER_TOWER = 10
@@ -50,22 +49,13 @@ def write_files(folder, count):
 
 def measure(path):
     """Return the CPU seconds of read_city, its peak GB, and the seconds of pandas."""
-    peak, finished = [0], threading.Event()
-
-    def watch():
-        while not finished.wait(0.02):
-            peak.append(psutil.Process().memory_info().rss)
-
     towers = path.with_name("towers.csv") if path.stem == "per-tower" else None
-    threading.Thread(target=watch).start()
     start = time.process_time()
-    try:
+    with peak_memory() as peak:
         read_city(path.with_name("cells.gpkg"), path, "EPSG:32632", towers=towers)
-    finally:
-        finished.set()
-    ours = time.process_time() - start
+    ours, peak_gb = time.process_time() - start, peak() / 1e9
     (pd.read_csv if path.suffix == ".csv" else pd.read_parquet)(path)
-    return ours, max(peak) / 1e9, time.process_time() - start - ours
+    return ours, peak_gb, time.process_time() - start - ours
 
 
 def main():

@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import landuse_core as lu
 from landuse_core.classification import make_task
+from landuse_core.methods import samplid
 from landuse_core.methods.samplid.baselines import cluster_baselines, matched_accuracy
 from landuse_core.methods.samplid.diagnostics import difference, fold_accuracies
 from landuse_core.methods.samplid.model import Model
@@ -27,6 +28,15 @@ def test_the_vote_and_its_folds_are_scikit_learns():
     np.testing.assert_allclose(result.shares[1::2], theirs.predict_proba(MONDAY[1::2]))
     folds = fold_accuracies(make_task(CITY, TRUTH, lu.Settings()), Model(**options))
     np.testing.assert_allclose(folds, cross_val_score(theirs, MONDAY, TRUTH, cv=10))
+
+
+def test_with_many_seeds_components_stand_in_for_the_hours(monkeypatch):
+    city, truth = grid_city(noise=0.5)
+    exact = lu.classify(city, truth[::2], "samplid")
+    monkeypatch.setattr(samplid, "EXACT_UP_TO", 10)
+    near = lu.classify(city, truth[::2], "samplid")
+    assert Model().components(city, tuple(range(24))).shape == (144, 64)
+    assert (near.codes == exact.codes).mean() > 0.97
 
 
 def test_each_channel_has_one_minimum_and_maximum():

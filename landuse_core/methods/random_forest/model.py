@@ -11,6 +11,9 @@ from landuse_core.methods import hourly
 from landuse_core.methods.hourly import Values
 from landuse_core.methods.interface import Task
 
+# With fewer seeds, starting threads takes longer than it saves.
+SEEDS_FOR_THREADS = 500
+
 
 @dataclass(frozen=True, eq=False)
 class Forest:
@@ -75,7 +78,9 @@ class Model:
         trees = RandomForestClassifier(
             self.trees, min_samples_leaf=self.leaf, random_state=task.random_state
         )
-        return Forest(trees.fit(values, y), columns, values, y)
+        trees.set_params(n_jobs=-1 if len(y) >= SEEDS_FOR_THREADS else None).fit(values, y)
+        # Threads would add up the votes in any order, and the map would differ in its last digits.
+        return Forest(trees.set_params(n_jobs=None), columns, values, y)
 
     def fit(self, task: Task) -> Forest:
         """Grow a forest, and if only the top features are wanted, a second one on those."""

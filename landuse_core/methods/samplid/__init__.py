@@ -9,11 +9,14 @@ from landuse_core.methods.interface import Method, Option, Task, Votes
 from landuse_core.methods.samplid.diagnostics import diagnose, tune
 from landuse_core.methods.samplid.model import Model, day_choices
 
+EXACT_UP_TO = 1200
+
 
 def run(task: Task, **options: Any) -> Votes:
     """Let the k seeds nearest in hourly activity vote on each cell."""
     model, seeds = Model(**options), task.y >= 0
-    values = model.values(task.city, task.hours)
+    describe = model.values if seeds.sum() <= EXACT_UP_TO else model.components
+    values = describe(task.city, task.hours)
     return Votes(model.vote(values[seeds], np.eye(len(task.classes))[task.y[seeds]], values))
 
 
@@ -29,6 +32,7 @@ METHOD = Method(
         CHANNEL_OPTION,
         Option("day", "Day", Model.day, "One day, or the whole week.", choices=day_choices),
     ),
+    exact_up_to=EXACT_UP_TO,
     diagnose=diagnose,
     tune=tune,
 )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 from landuse_core.city import City
@@ -10,6 +11,7 @@ from landuse_core.methods import hourly
 from landuse_core.methods.hourly import Values
 
 WHOLE_WEEK = "week"
+COMPONENTS = 64
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,17 @@ class Model:
             hourly.seven_days(city) if self.day == WHOLE_WEEK else {self.day: _days(city)[self.day]}
         )
         return hourly.side_by_side(hourly.profiles(city, self.channel, days, hours), min_max)[0]
+
+    def components(self, city: City, hours: tuple[int, ...]) -> Values:
+        """Return the values' leading principal components, which are far quicker to search."""
+
+        def compute() -> Values:
+            values = self.values(city, hours)
+            if min(values.shape) <= COMPONENTS:
+                return values
+            return PCA(COMPONENTS, svd_solver="covariance_eigh").fit_transform(values)
+
+        return city.keep(("samplid components", self.channel, self.day, hours), compute)
 
     def vote(self, known: Values, uses: Values, asked: Values) -> Values:
         """Return each use's share among the k known cells nearest to each asked cell."""
