@@ -1,6 +1,8 @@
 """The paper's loop: vote, promote the surest cells of each class, and repeat."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,9 @@ LEAST_PER_THREAD = 400
 # Past this, which is about 240,000 cells, every iteration searches afresh: slower, but as exact.
 SHORTLIST_BYTES = 1.5 * 2**30
 FRESH_ROWS = 8192
+# Large runs take turns. Each uses every core, so side by side they would only add up their memory.
+ALONE_ABOVE_BYTES = 2**27
+_ALONE = threading.Lock()
 
 
 def self_label(
@@ -48,9 +53,10 @@ def self_label(
     arrays = np.eye(classes)[y[newcomers]]
     city = _electorate(_normalised(features, features), newcomers, arrays, graph, sigma)
     places, keep = cells_per_iteration(len(y)), voter_count(len(y))
-    fits = 8 * capacity(keep) * len(y) <= SHORTLIST_BYTES
-    lists = empty_shortlists(len(y), keep) if fits else None
-    with ThreadPoolExecutor(THREADS) as pool:
+    list_bytes = 8 * capacity(keep) * len(y)
+    turn = _ALONE if list_bytes > ALONE_ABOVE_BYTES else nullcontext()
+    with turn, ThreadPoolExecutor(THREADS) as pool:
+        lists = empty_shortlists(len(y), keep) if list_bytes <= SHORTLIST_BYTES else None
         for step in range(1, -(-len(waiting) // places) + 1):
             ballots = _ballots(city, waiting)
             if lists is None:
