@@ -1,7 +1,8 @@
 """The `landuse` command.
 
 Each subcommand is a module with `add_arguments(parser)` and `run(args)`. Only the chosen one is
-imported, and it imports the heavy libraries inside `run`, so that help is quick.
+imported, and it imports the heavy libraries inside `run`, so that help is quick. The one that
+starts Streamlit belongs to the dashboard's package.
 """
 
 import argparse
@@ -39,7 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary)
         if name == words[0]:
-            module = import_module(f"{__name__}.{name}_command")
+            package = "landuse_ui" if name == "app" else __name__
+            module = import_module(f"{package}.{name}_command")
             module.add_arguments(subparser)
     args = parser.parse_args(words)
     try:

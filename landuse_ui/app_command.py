@@ -23,7 +23,7 @@ def run(args: Namespace) -> None:
         from landuse_core.project import Project
 
         os.environ["LANDUSE_PROJECT"] = str(Project(args.project).path)
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[1]
     # A checkout has the pages at its top; a wheel has them in a folder beside the packages.
     app = root / ("app.py" if (root / "pyproject.toml").exists() else "landuse_app/app.py")
     flags = [f"--server.address={args.address}"]
