@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks.dashboard import make_project
-from tests.browser.dashboard import chromium, dashboard, new_tab, settle, wait_for_map
+from tests.browser.dashboard import chromium, dashboard, new_tab, open_label_page, settle
 
 TABS, SECONDS, LABELS = 10, 300, 2000
 # Makes the gesture that a click makes, waits until it is saved, and returns its id.
@@ -23,8 +23,7 @@ LABEL = """window.label = async () => {
 def label_page(browser, server):
     """Open a tab that is ready to label."""
     tab = new_tab(browser)
-    tab.goto(f"{server.url}/Label?mode=Free")
-    wait_for_map(tab)
+    open_label_page(tab, server)
     tab.evaluate(LABEL)
     return tab
 

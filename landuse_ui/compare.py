@@ -34,8 +34,14 @@ def run_comparison(workspace: Workspace) -> "Comparison | None":
         default=list(METHODS),
         format_func=method_title,
         label_visibility="collapsed",
+        key="compared methods",
+        persist_state="session",
     )
-    if reference is not None and row.toggle("Cross-validate the seeds instead of the reference"):
+    if reference is not None and row.toggle(
+        "Cross-validate the seeds instead of the reference",
+        key="compare on seeds",
+        persist_state="session",
+    ):
         reference = None
     options = kept_options(project) | {settings.method: settings.options}
 

@@ -32,7 +32,10 @@ def long_run(
         return answer
     slot = st.empty()
     if button and wanted not in state:
-        if not slot.button(button, type="primary", key=f"{key} start"):
+        offer = slot.container(horizontal=True, vertical_alignment="center")
+        if not offer.button(button, type="primary", key=f"{key} start"):
+            if asked is not None:
+                offer.caption("The labels or your choices have changed since the last time.")
             return None
         state[wanted] = question
     with slot.container(horizontal=True, vertical_alignment="center"):

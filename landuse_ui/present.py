@@ -34,6 +34,19 @@ class Showing:
     fade: bool
 
 
+@dataclass
+class Play:
+    """The day part that playing has reached, and when the next is due."""
+
+    part: str = ""
+    next_at: float = float("-inf")
+
+    @property
+    def due(self) -> bool:
+        """Whether it is time to move on."""
+        return time.monotonic() >= self.next_at
+
+
 def showing(workspace: Workspace) -> Showing:
     """Read the link, and move on to the next day part if it is time."""
     link, scenarios = st.query_params, workspace.project.scenarios()
@@ -42,17 +55,19 @@ def showing(workspace: Workspace) -> Showing:
         st.warning(plain(f"There is no scenario '{scenario}' any more. This is the current map."))
         scenario = None
     settings = scenarios[scenario] if scenario else workspace.settings
-    part = parse_day_part(link.get("day_part", str(settings.day_part)))
+    play = _playing()
+    part = parse_day_part((play and play.part) or link.get("day_part", str(settings.day_part)))
     try:
         workspace.city.hours(part)
     except InputError as error:
         st.warning(plain(f"{error} This is the map of the whole day."))
         part = ALL_DAY
-    if time.monotonic() >= st.session_state.get("next part at", float("inf")):
+    if play and play.due:
         parts = _named_parts(workspace)
         part = parts[(parts.index(part) + 1) % len(parts) if part in parts else 0]
-        st.session_state["next part at"] = time.monotonic() + PLAY_STEP_S
-    if link.get("day_part") != str(part):
+        play.part, play.next_at = str(part), time.monotonic() + PLAY_STEP_S
+    # Each change to the link is an entry in the browser's history, so playing leaves it alone.
+    if not play and link.get("day_part") != str(part):
         link["day_part"] = str(part)
     return Showing(scenario, replace(settings, day_part=part), link.get("fade") != "0")
 
@@ -63,7 +78,7 @@ def show_heading(workspace: Workspace, shown: Showing) -> None:
     subtitle = " · ".join(filter(None, [describe(part, city.day_parts), shown.scenario]))
     show_template("present_title", city=city, subtitle=subtitle)
     with st.container(horizontal=True, vertical_alignment="center"):
-        playing = "next part at" in st.session_state
+        playing = _playing() is not None
         st.button(
             "Pause" if playing else "Play",
             icon=":material/pause:" if playing else ":material/play_arrow:",
@@ -146,11 +161,11 @@ def show_credits(workspace: Workspace, shown: Showing) -> None:
 
 def keep_fresh(workspace: Workspace, labels_seen: int) -> None:
     """Run the page again for new labels, finished maps, or the next day part."""
-    day = job("through the day")
+    day, play = job("through the day"), _playing()
     rerun_when(
         lambda: (
             day.has_news
-            or time.monotonic() >= st.session_state.get("next part at", float("inf"))
+            or bool(play and play.due)
             or workspace.project.version("labels") != labels_seen
         )
     )
@@ -160,11 +175,14 @@ def _named_parts(workspace: Workspace) -> list[DayPart]:
     return [*recorded_day_parts(workspace.city)[1:]] or [ALL_DAY]
 
 
+def _playing() -> Play | None:
+    return st.session_state["this visit"].get("play")
+
+
 def _play(on: bool) -> None:
-    if on:
-        st.session_state["next part at"] = time.monotonic()
-    else:
-        st.session_state.pop("next part at", None)
+    if (play := _playing()) and play.part:
+        st.query_params["day_part"] = play.part
+    st.session_state["this visit"]["play"] = Play() if on else None
 
 
 def _choose_part(part: DayPart) -> None:

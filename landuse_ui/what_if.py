@@ -128,6 +128,8 @@ def _choose_other(workspace: Workspace) -> tuple[str, Settings]:
         "Compare the present settings with",
         ["", *(name for name, saved in scenarios.items() if suits(workspace, saved))],
         format_func=lambda name: name or "Other slider positions",
+        key="other scenario",
+        persist_state="session",
     )
     if name:
         return name, scenarios[name]

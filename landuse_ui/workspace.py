@@ -70,11 +70,16 @@ class Workspace:
     def switch_method(self, method: str) -> None:
         """Use another method, with the options that it last had in this project."""
         settings = self.settings
-        get_method(method).check({}, self.city)
         if self.can_write and settings.options:
             self.project.put(f"options/{settings.method}", settings.options)
         options = self.project.get(f"options/{method}", {})
+        # Kept before it is checked: importing a method is slow, and the next click cuts this short.
         self.use(replace(settings, method=method, options=options))
+        try:
+            get_method(method).check({}, self.city)
+        except InputError:
+            self.use(settings)
+            raise
 
     def question(self, settings: Settings | None = None) -> Hashable:
         """Return a key that changes whenever the map must be classified again."""

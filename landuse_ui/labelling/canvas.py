@@ -36,12 +36,7 @@ def show_canvas(
             persist_state="session",
         )
         _search(workspace, session)
-        only_here = shown != ALL_DAY and st.checkbox(
-            f"Label “{plain(shown)}” only",
-            key="only this part",
-            help="Otherwise new labels hold all day.",
-            persist_state="session",
-        )
+        only_here = shown != ALL_DAY and _only_this_part(shown)
     asked = session.ask(workspace, result) if guided else None
     done = "Every cell has been labelled or skipped."
     show_map(
@@ -79,6 +74,23 @@ def _mode(workspace: Workspace, session: Session) -> str:
     if st.query_params.get("mode") != (mode := st.session_state[key]):
         st.query_params["mode"] = mode
     return mode
+
+
+def _only_this_part(part: str) -> bool:
+    """Keep the tick in the link, since after a reload the same part is still on screen."""
+    linked = "only" in st.query_params
+    st.session_state.setdefault("only this part", linked)
+    ticked = st.checkbox(
+        f"Label “{plain(part)}” only",
+        key="only this part",
+        help="Otherwise new labels hold all day.",
+        persist_state="session",
+    )
+    if ticked and not linked:
+        st.query_params["only"] = "1"
+    elif linked and not ticked:
+        del st.query_params["only"]
+    return ticked
 
 
 def _search(workspace: Workspace, session: Session) -> None:

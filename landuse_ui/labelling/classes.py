@@ -19,7 +19,8 @@ def edit_classes(project: Project) -> None:
     with st.form("add class", clear_on_submit=True, border=False), st.container(horizontal=True):
         name = st.text_input("New class", placeholder="New class", label_visibility="collapsed")
         if st.form_submit_button("Add"):
-            project.add_class(name)
+            with explained(passing=True):
+                project.add_class(name)
             st.rerun()
     with st.expander("Merge classes"):
         _merge(project)
@@ -43,6 +44,7 @@ def _edit(project: Project, land_use: LandUse) -> None:
         )
 
 
+@explained()
 def _merge(project: Project) -> None:
     def name_of(land_use: LandUse) -> str:
         return land_use.name

@@ -25,7 +25,8 @@ class Session:
     chosen: str | None = None
     visits: int = 0
     asked: Suggestion | None = None
-    answered: list[Suggestion] = field(default_factory=list)
+    suggested: Suggestion | None = None
+    answered: dict[str, Suggestion] = field(default_factory=dict)
     changed: int | None = None
     question: Hashable = None
     finished: Result | None = None
@@ -41,19 +42,25 @@ class Session:
 
     def handle(self, workspace: Workspace, gesture: Gesture) -> None:
         """Save a gesture and follow it."""
+        settled = self._settled(workspace) if gesture.kind == "undo" else set()
         save(workspace, gesture)
-        if gesture.kind == "undo" and self.answered:
-            again = self.answered.pop()
+        if settled and (reopened := settled - self._settled(workspace)):
+            again = self.answered[min(reopened)]
             self.visit(again.cell_id, again.reason)
         elif gesture.kind == "inspect":
             self.chosen = gesture.cells[0]
             self.asked = Suggestion(self.chosen, "Your own choice.")
         else:
             if self.asked and self.asked.cell_id in gesture.cells:
-                self.answered.append(self.asked)
+                self.answered[self.asked.cell_id] = self.asked
             self.asked = None
             if len(gesture.cells) == 1:
                 self.chosen = gesture.cells[0]
+
+    def _settled(self, workspace: Workspace) -> set[str]:
+        """Return the cells asked about whose answer stands."""
+        project = workspace.project
+        return self.answered.keys() & {*project.seeds()["cell_id"], *project.skipped()}
 
     def map(self, workspace: Workspace) -> tuple[Result, bool]:
         """Return the map to show, with the latest labels on it, and whether it is up to date."""
@@ -79,6 +86,13 @@ class Session:
             state = crc32(workspace.author.encode())
             for pick in next_cells(workspace.city, result, skip=skip, random_state=state):
                 self.visit(pick.cell_id, pick.reason)
+            self.suggested = self.asked
+        elif self.asked is self.suggested:
+            # Someone else may have answered. Moving on could give this user's key to another cell.
+            cell = result.cell_ids.get_loc(self.asked.cell_id)
+            if result.is_seed[cell]:
+                label = result.classes[result.codes[cell]]
+                return replace(self.asked, reason=f"It has just been labelled {label} elsewhere.")
         self.chosen = self.asked.cell_id if self.asked else None
         return self.asked
 

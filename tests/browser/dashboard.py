@@ -113,3 +113,13 @@ def shown(tab):
             paint.chosen,
         ]"""
     )
+
+
+def open_label_page(tab, server, mode="Free"):
+    tab.goto(f"{server.url}/Label?mode={mode}")
+    wait_for_map(tab)
+
+
+def seeds_of(project):
+    seeds = project.seeds()
+    return dict(zip(seeds["cell_id"], seeds["label"], strict=True))

@@ -11,18 +11,16 @@ from playwright.sync_api import expect
 
 import landuse_core as lu
 from landuse_ui.frame import PAGES
-from tests.browser.dashboard import on_screen, settle, shown, wait_for_map, wait_until
+from tests.browser.dashboard import (
+    on_screen,
+    open_label_page,
+    seeds_of,
+    settle,
+    shown,
+    wait_for_map,
+    wait_until,
+)
 from tests.cities import grid_city, real_city
-
-
-def seeds_of(project):
-    seeds = project.seeds()
-    return dict(zip(seeds["cell_id"], seeds["label"], strict=True))
-
-
-def open_label_page(tab, server, mode="Free"):
-    tab.goto(f"{server.url}/Label?mode={mode}")
-    wait_for_map(tab)
 
 
 def drag(tab, *points):

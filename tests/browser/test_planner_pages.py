@@ -81,8 +81,10 @@ def test_presenting_plays_the_day_keeps_its_link_and_saves_nothing(
     table = pd.read_csv(fetch(tab, "Areas as CSV", tmp_path)[0]).set_index(["district", "label"])
     assert table["area_km2"]["'=West", ODD] == pytest.approx(48 * 0.04, rel=0.01)
 
+    history = tab.evaluate("history.length")
     tab.get_by_role("button", name="Play").click()
     expect(tab.locator(".lu-map[data-drawn=early]")).to_be_visible()
+    assert tab.evaluate("history.length") == history
     tab.get_by_role("button", name="Pause").click()
     expect(tab.get_by_role("button", name="Play")).to_be_visible()
     tab.get_by_text("Night 0–4", exact=True).last.click()

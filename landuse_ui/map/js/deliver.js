@@ -33,6 +33,19 @@ hub.deliver = () => {
   }
 };
 
+// Only its own page saves a map's gestures, so a link to another page waits for them.
+addEventListener(
+  "click",
+  (event) => {
+    const [link, map] = [event.target.closest(".st-key-navigation a"), maps.find(({ saving }) => saving)];
+    if (!link || !map) return;
+    event.preventDefault();
+    event.stopPropagation();
+    map.heldLink = link;
+  },
+  true,
+);
+
 addEventListener("beforeunload", (event) => {
   if ([...outboxes.values()].some(({ late }) => late)) event.preventDefault();
 });

@@ -14,6 +14,7 @@ class Hand {
     surface.addEventListener("pointerleave", () => this.hover());
     addEventListener("keydown", (event) => this.key(event));
     addEventListener("keyup", (event) => event.key === " " && this.holdPan(false));
+    for (const kind of ["pointerup", "keyup"]) addEventListener(kind, (event) => this.leaveList(event), true);
   }
 
   get landUse() {
@@ -54,10 +55,21 @@ class Hand {
     this.map.report({ kind, cells: [paint.chosen], class_id: landUse?.id });
   }
 
-  key(event) {
+  get listens() {
     const { paint, root } = this.map;
+    return root.isConnected && paint && paint.mode !== "view";
+  }
+
+  // A list keeps the focus after a choice, and would take the keys that are meant for the map.
+  leaveList({ target, key }) {
+    if (!this.listens || !target.closest(key === "Enter" ? "[role=combobox]" : "[role=option]")) return;
+    setTimeout(() => document.activeElement.matches("[role=combobox][aria-expanded=false]") && document.activeElement.blur(), 50);
+  }
+
+  key(event) {
+    const { paint } = this.map;
     const typing = event.composedPath()[0].closest?.("textarea, [contenteditable=true], input:not([type=range], [type=checkbox], [type=radio])");
-    if (typing || event.altKey || !root.isConnected || !paint || paint.mode === "view") return;
+    if (typing || event.altKey || !this.listens) return;
     const key = event.key.toLowerCase();
     const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code);
     const tool = Object.keys(TOOLS).find((name) => TOOLS[name][1] === key);

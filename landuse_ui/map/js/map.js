@@ -116,6 +116,8 @@ class CellMap {
 
   visit(cell) {
     if (cell === undefined) return;
+    // The search has found its cell, so the keys are for labelling again.
+    if (document.activeElement.closest(".st-key-search")) document.activeElement.blur();
     const near = Math.log2(18 / this.shapes.cellSize);
     if (this.whole.zoom >= near && this.view.zoom <= this.whole.zoom + 0.3) this.look(this.whole);
     else this.look({ target: this.shapes.centre(cell), zoom: Math.max(this.view.zoom, near) });
@@ -130,6 +132,14 @@ class CellMap {
   flush() {
     if (this.root.isConnected) this.outbox.flush(() => this.send(), () => this.flush());
     drawStatus(this);
+    if (this.heldLink && !this.saving) {
+      if (!this.outbox.late) this.heldLink.click();
+      this.heldLink = null;
+    }
+  }
+
+  get saving() {
+    return this.root.isConnected && this.outbox.gestures.length > 0 && !this.outbox.late;
   }
 
   send() {
