@@ -1,11 +1,9 @@
-"""Measure fusion beyond its accuracy: calibration, picks one by one, flipped seeds and speed.
+"""Measure fusion beyond its accuracy: calibration, picks one by one and flipped seeds.
 
-LANDUSE_REAL_DATA=FOLDER python -m benchmarks.fusion [calibration] [single] [flips] [speed]
+LANDUSE_REAL_DATA=FOLDER python -m benchmarks.fusion [calibration] [single] [flips]
 """
 
 import sys
-import time
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -13,9 +11,6 @@ import pandas as pd
 import landuse_core as lu
 from benchmarks.splits import CITIES, guided, splits, truth_of
 from landuse_core.doubts import doubtful_seeds
-from landuse_core.labels import labels_for
-from landuse_core.simulate import simulate_city
-from landuse_core.suggestions import next_cells
 
 SHARE = 0.05
 BINS = 10
@@ -81,35 +76,7 @@ def flips() -> None:
         print(line.format(kind, *np.mean(found, axis=0)))
 
 
-def timed(job, *arguments) -> str:
-    """Return a call's wall and CPU time."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    job(*arguments)
-    return f"{time.perf_counter() - wall:.3f} s ({time.process_time() - cpu:.3f})"
-
-
-def speed() -> None:
-    """Print wall (CPU) times and the peak of memory, on Helsinki and on simulated cities."""
-    print("| City | Seeds | First map | Next map | Next cell | Doubts | Peak |")
-    print("|---" * 7 + "|")
-    for size, count in ("helsinki", 400), (400, 20), (13_000, 650), (130_000, 6500):
-        if size == "helsinki":
-            city, truth = truth_of(size)
-        else:
-            simulation = simulate_city(size)
-            city, truth = simulation.city, labels_for(simulation.truth, simulation.city)
-        seeds = truth.sample(count, random_state=0)
-        times = [timed(lu.classify, city, seeds, "fusion") for _ in range(2)]
-        tracemalloc.start()
-        result = lu.classify(city, seeds, "fusion")
-        next_cells(city, result)
-        peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-        times += [timed(next_cells, city, result), timed(doubtful_seeds, city, seeds)]
-        print(f"| {size} | {count} |", " | ".join(times), f"| {peak_mb:.0f} MB |", flush=True)
-
-
 if __name__ == "__main__":
-    for part in calibration, single, flips, speed:
+    for part in calibration, single, flips:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
