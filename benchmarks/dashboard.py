@@ -14,7 +14,15 @@ import numpy as np
 import landuse_core as lu
 from benchmarks.memory import peak_memory
 from landuse_ui.frame import PAGES
-from tests.browser.dashboard import chromium, dashboard, new_tab, on_screen, settle, wait_for_map
+from tests.browser.dashboard import (
+    chromium,
+    dashboard,
+    new_tab,
+    on_screen,
+    pick,
+    settle,
+    wait_for_map,
+)
 from tests.browser.test_import import upload
 from tests.cities import real_city
 
@@ -115,18 +123,13 @@ def _labelling(tab, project, received, rounds):
         yield f"{name.lower()} slider to map", spread(times)
     tab.get_by_role("radio", name="Guided").click()
     for method in ("SSK", "Fusion"):
-        _choose_method(tab, method)
+        pick(tab, "Method", method)
         tab.wait_for_selector(f".lu-map[data-drawn*={method.lower()}] .lu-prompt")
         tab.locator(".lu-prompt").click()
         settle(tab)
         times = [timed(tab, lambda: tab.keyboard.press("1"))[1] for _ in range(rounds // 2)]
         yield f"guided label to map and next cell, {method}", spread(times)
-    _choose_method(tab, "SSK")
-
-
-def _choose_method(tab, method):
-    tab.get_by_role("combobox", name="Method").click()
-    tab.get_by_role("option", name=method).click()
+    pick(tab, "Method", "SSK")
 
 
 def _pages(tab):

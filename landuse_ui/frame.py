@@ -51,7 +51,7 @@ def open_page(
     user = sign_in.admit()
     _warm_up()
     if st.session_state.get("page") != title:
-        st.session_state.update({"page": title, "widgets told": set(), "this visit": {}})
+        st.session_state.update({"page": title, "this visit": {}})
     workspace = None
     with explained():
         workspace = _frame(user, controls=controls, bare=bare, fragment=fragment)

@@ -23,7 +23,7 @@ def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, An
     Where other people can change the value too, put it in the key, so an old one never returns.
     """
     # On another page it is a new widget to the browser, which must be told the value again.
-    told = st.session_state.setdefault("widgets told", set())
+    told = st.session_state["this visit"].setdefault("widgets told", set())
     if key not in told or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
         told.add(key)

@@ -123,3 +123,8 @@ def open_label_page(tab, server, mode="Free"):
 def seeds_of(project):
     seeds = project.seeds()
     return dict(zip(seeds["cell_id"], seeds["label"], strict=True))
+
+
+def pick(tab, box, option):
+    tab.get_by_role("combobox", name=box).click()
+    tab.get_by_role("option", name=option).click()

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import landuse_core as lu
 from landuse_core.export import read_record, write_report
 from landuse_core.project import Stroke
-from tests.browser.dashboard import on_screen, settle, shown, wait_for_map, wait_until
+from tests.browser.dashboard import on_screen, pick, settle, shown, wait_for_map, wait_until
 from tests.browser.test_together import PASSWORDS, sign_in
 
 ODD = "<b>*a*</b> & </script>"
@@ -40,8 +40,7 @@ def fetch(tab, button, folder):
 
 
 def choose(tab, box, option):
-    tab.get_by_role("combobox", name=box).click()
-    tab.get_by_role("option", name=option).click()
+    pick(tab, box, option)
     settle(tab)
 
 

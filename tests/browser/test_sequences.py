@@ -8,17 +8,13 @@ from landuse_core.project import Stroke
 from tests.browser.dashboard import (
     on_screen,
     open_label_page,
+    pick,
     seeds_of,
     settle,
     shown,
     wait_for_map,
     wait_until,
 )
-
-
-def choose_method(tab, name):
-    tab.get_by_role("combobox", name="Method").click()
-    tab.get_by_role("option", name=name).click()
 
 
 def test_clicks_just_before_leaving_the_page_are_saved(tab, serve, project):
@@ -36,12 +32,12 @@ def test_clicks_just_before_leaving_the_page_are_saved(tab, serve, project):
 
 def test_a_method_still_being_imported_outlasts_the_next_slider(tab, serve, project):
     open_label_page(tab, serve(project.path))
-    choose_method(tab, "Random forest")
+    pick(tab, "Method", "Random forest")
     tab.wait_for_timeout(200)
     tab.get_by_role("slider", name="stop fraction").press("ArrowLeft")
     expect(tab.locator(".lu-map[data-drawn*=random-forest][data-drawn*='0.99']")).to_be_visible()
     assert project.settings.method == "random-forest"
-    choose_method(tab, "Trip patterns")
+    pick(tab, "Method", "Trip patterns")
     expect(tab.get_by_test_id("stToast")).to_contain_text("departures")
     assert project.settings.method == "random-forest"
 
@@ -54,7 +50,7 @@ def test_keys_label_again_after_a_search_and_after_a_choice(tab, serve, project)
     tab.keyboard.press("2")
     settle(tab)
     assert seeds_of(project)["c61"] == "shop"
-    choose_method(tab, "Fusion")
+    pick(tab, "Method", "Fusion")
     expect(tab.locator(".lu-map[data-drawn*=fusion]")).to_be_visible()
     expect(tab.get_by_role("combobox", name="Method")).not_to_be_focused()
     tab.keyboard.press("3")
